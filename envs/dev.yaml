@@ -1,0 +1,35 @@
+# Tests and linters: every job's packages in one place, so the workflow runs here without conda.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - babel=2.18.0
+  - filelock=4.2.0
+  - httpx=0.28.1
+  - huggingface_hub=1.32.0
+  - mypy=1.20.0
+  - nodejs=22.22.3
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - polars=1.44.2
+  - pyarrow=24.0.0
+  - pydantic=2.13.4
+  - pytest=9.1.1
+  - python-duckdb=1.5.1
+  - pytorch=2.10.0=cpu*
+  - pyyaml=6.0.3
+  - requests=2.34.2
+  - ruff=0.16.9
+  - safetensors=0.7.0
+  - scikit-learn=1.9.1
+  - scipy=1.18.1
+  - tenacity=9.2.1
+  - tokenizers=0.22.2
+  - tqdm=4.70.1
+  - transformers=5.9.0
+  - zstandard=0.25.0
+  - pip
+  - pip:
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - snakefmt==2.1.0

@@ -1,0 +1,15 @@
+# Corpora, tables and the models that need no torch.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - babel=2.18.0
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - polars=1.44.2
+  - pyarrow=24.0.0
+  - python-duckdb=1.5.1
+  - scikit-learn=1.9.1
+  - scipy=1.18.1
+  - tqdm=4.70.1
+  - zstandard=0.25.0

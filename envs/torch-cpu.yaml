@@ -1,0 +1,14 @@
+# Neural models on a CPU. The two torch environments differ only in the build of pytorch.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.13
+  - numpy=2.5.4
+  - pandas=3.0.6
+  - pyarrow=24.0.0
+  - pytorch=2.10.0=cpu*
+  - safetensors=0.7.0
+  - scikit-learn=1.9.1
+  - tokenizers=0.22.2
+  - tqdm=4.70.1
+  - transformers=5.9.0
