@@ -1,0 +1,31 @@
+"""From raw corpora to the tables of a study of writing style. Start with README.md."""
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/lookups.smk"
+include: "workflow/rules/retrieve.smk"
+include: "workflow/rules/corpus.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/tables.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        collect(TABLE, table=TABLES, form=FORMS),
+
+
+rule verification:
+    """Table 1 alone."""
+    input:
+        collect(TABLE, table="verification", form=FORMS),
+
+
+rule prepare:
+    """Everything before training: see the funnel and the pairs before spending GPU hours."""
+    input:
+        collect(TABLE, table=["funnel", "pairs"], form=FORMS),

@@ -1,0 +1,1 @@
+"""Measurements, as functions of scores and tables."""

@@ -1,0 +1,1 @@
+"""From source files to the corpus table, its splits and its pairs."""

@@ -1,0 +1,1 @@
+"""Removing what an author did not write."""

@@ -1,0 +1,50 @@
+"""Tags, entities and addresses in web text. Only known tags go, so `<3` and `<grin>` stay."""
+
+import html
+import html.entities
+import re
+
+import polars as pl
+
+BREAKS = r"(?i)<br\s*/?>|</(?:p|div|li|tr|h[1-6])\s*>"
+QUOTED_OR_HIDDEN = (
+    r"(?is)<blockquote\b.*?</blockquote\s*>|<script\b.*?</script\s*>|<style\b.*?</style\s*>"
+    r"|<!--.*?-->"
+)
+TAG_NAMES = (
+    "a|b|big|blockquote|center|div|em|font|h[1-6]|hr|i|img|input|li|ol|p|pre|small|span|strong"
+    "|sub|sup|table|tbody|td|th|tr|u|ul|video"
+)
+TAGS = rf"(?i)</?(?:{TAG_NAMES})(?:\s+[^<>=]+=[^<>]*)?\s*/?>"
+# The semicolon is required: html.unescape alone would turn `this&not that` into `this¬ that`.
+ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
+URL = r"<?(?:https?://|ftp://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"]>?"
+
+_entity = re.compile(ENTITY)
+
+
+def _character(match: re.Match[str]) -> str:
+    entity = match[0]
+    known = entity.startswith("&#") or entity[1:] in html.entities.html5
+    return html.unescape(entity) if known else entity
+
+
+def unescape(texts: pl.Series) -> pl.Series:
+    """Python sees only the few texts that hold an entity."""
+    rows = texts.str.contains(ENTITY).arg_true()
+    if rows.is_empty():
+        return texts
+    decoded = [_entity.sub(_character, text) for text in texts.gather(rows)]
+    return texts.clone().scatter(rows, decoded)
+
+
+def strip_html(texts: pl.Series) -> pl.Series:
+    return unescape(
+        texts.str.replace_all(QUOTED_OR_HIDDEN, "")
+        .str.replace_all(BREAKS, "\n")
+        .str.replace_all(TAGS, "")
+    )
+
+
+def strip_urls(texts: pl.Series) -> pl.Series:
+    return texts.str.replace_all(rf"[ \t]?{URL}", "")

@@ -1,0 +1,104 @@
+"""Cutting a mail down to what its sender wrote."""
+
+import re
+
+import polars as pl
+
+# Nothing after such a line is the sender's own.
+END = re.compile(
+    r"""^[ \t]*(?:
+        -{2,3}[ \t]*$                                           # signature
+      | [-_=]{20,}[ \t]*\n(?:.*\n){0,2}.*(?:sponsored\ by|mailing\ list|listinfo|unsubscri
+            |do\ you\ yahoo|msn\.com|hotmail|confidential)      # list footer, advert, disclaimer
+      | _{30,}[ \t]*$
+      | -+\ ?yahoo!\ groups\ sponsor
+      | to\ unsubscribe\b
+      | this\ (?:e-?mail|message|communication)\b.{0,80}\s.{0,80}\b(?:confidential|privileged)
+      | -*\ ?(?:begin\ )?(?:original|forwarded)\ (?:message|text)\b[ \t]*(?:-|:|$|from\b)
+      | -+\ ?forwarded\ by
+      | (?:from|date):\ .*\n(?:[ \t]*(?:from|sent|date|to|cc|subject|reply-to|sender):.*\n){2}
+      | -----begin\ pgp\ signature
+      | sent\ from\ my\ \w+(?:\ \w+)?[ \t]*$
+      | diff\ -\w|index:\ \S+\n=====                            # a patch
+    )""",
+    re.I | re.M | re.X,
+)
+PGP_HEADER = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash:.*\n)*", re.M)
+QUOTED = re.compile(r"[ \t]*(?:[A-Za-z]{0,10}>(?:\s|>|$)|[>|]|:(?:\s|$))")
+ATTRIBUTION = re.compile(
+    r"\b(?:wrote|writes|said|says|schrieb|a écrit|escribió|mentioned|scribbled|thus spake|quoth)\b"
+    r"[^.!?]{0,80}[:.,]*\s*$|^\s*(?:quoting|in reply to)\b|[\w.]@\w.*:\s*$|\d\d:\d\d.*:\s*$",
+    re.I,
+)
+ATTRIBUTION_START = re.compile(r"\s*(?:On|At|In|Once upon a time)\b.*(?:\d|@)")
+CITED_HEADER = re.compile(r"\s*(?:Date|From|To|Cc|Sent|Subject|Message-ID):\s", re.I)
+SIGN_OFF_LINES = 12
+
+
+def _without_quotations(lines: list[str]) -> list[str]:
+    own: list[str] = []
+    quoting = False
+    for number, line in enumerate(lines):
+        if QUOTED.match(line):
+            if not quoting:
+                _drop_attribution(own)
+            quoting = True
+        elif (quoting and not line.strip()) or (quoting and _is_wrapped_quotation(lines, number)):
+            continue
+        elif not CITED_HEADER.match(line):
+            if quoting and own:
+                own.append("")
+            own.append(line)
+            quoting = False
+    return own
+
+
+def _is_wrapped_quotation(lines: list[str], number: int) -> bool:
+    """A long quoted line that a mail program broke, leaving its tail unmarked."""
+    before, line = lines[number - 1], lines[number]
+    continues = number + 1 < len(lines) and QUOTED.match(lines[number + 1])
+    return bool(continues and QUOTED.match(before) and len(before) > 60 and len(line) < 30)
+
+
+def _drop_attribution(own: list[str]) -> None:
+    while own and not own[-1].strip():
+        own.pop()
+    if own and ATTRIBUTION.search(own[-1]):
+        last = own.pop()
+        if own and not ATTRIBUTION_START.match(last) and ATTRIBUTION_START.match(own[-1]):
+            own.pop()
+    while own and not own[-1].strip():
+        own.pop()
+
+
+def _signatures(name: str, address: str) -> set[str]:
+    words = re.findall(r"[^\W\d_]+", name.casefold())
+    initials = "".join(word[0] for word in words)
+    first_and_last = initials[:1] + initials[-1:]
+    return {*words, *initials, initials, first_and_last, address.partition("@")[0]}
+
+
+def _before_sign_off(lines: list[str], name: str, address: str) -> list[str]:
+    """Cut at a line near the end that is only the sender's name, since a signature follows it."""
+    signatures = _signatures(name, address)
+    for number in range(max(1, len(lines) - SIGN_OFF_LINES), len(lines)):
+        line = re.sub(r"\S+@\S+", "", lines[number].casefold())
+        words = re.findall(r"[^\W_]+", line)
+        if words and all(word in signatures for word in words):
+            return lines[:number]
+    return lines
+
+
+def own_writing(body: str, name: str, address: str) -> str:
+    if PGP_HEADER.search(body):
+        body = re.sub(r"(?m)^- (?=-(?!----BEGIN))", "", PGP_HEADER.sub("", body))
+    if end := END.search(body):
+        body = body[: end.start()]
+    lines = _without_quotations(body.rstrip().split("\n"))
+    return "\n".join(_before_sign_off(lines, name, address))
+
+
+def clean(records: pl.DataFrame) -> pl.Series:
+    rows = records.select("text", "author_name", "author").iter_rows()
+    own = [body and own_writing(body, name or "", address) for body, name, address in rows]
+    return pl.Series("text", own, pl.String)

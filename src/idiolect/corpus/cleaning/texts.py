@@ -1,0 +1,48 @@
+"""The cleaning that looks at one text at a time."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from idiolect.corpus import steps
+from idiolect.corpus.cleaning.html import strip_urls
+
+if TYPE_CHECKING:
+    from idiolect.settings import Cleaning
+
+
+def _is_bot(settings: Cleaning) -> pl.Expr:
+    found = pl.lit(False)
+    if settings["bot_names"]:
+        names = "|".join(
+            ".*".join(map(pl.escape_regex, name.split("*"))) for name in settings["bot_names"]
+        )
+        found |= pl.col("author").str.contains(f"^(?:{names})$")
+    if settings["bot_phrases"]:
+        phrases = "|".join(map(pl.escape_regex, settings["bot_phrases"]))
+        found |= pl.col("text").str.contains(rf"(?i)(?:{phrases})(?:[^a-z]|$)")
+    return found
+
+
+def clean_texts(records: pl.DataFrame, markup: str, settings: Cleaning) -> pl.DataFrame:
+    """`markup` names the module here that knows the source's conventions."""
+    records = records.with_columns(pl.col("text").str.replace_all(r"\r+\n?", "\n"))
+    texts = (
+        strip_urls(import_module(f"idiolect.corpus.cleaning.{markup}").clean(records))
+        .str.replace_all("\u00a0", " ", literal=True)
+        .str.replace_all("[\u200b\ufeff\0]", "")
+        .str.strip_chars()
+    )
+    # Bots are sought after quotations are gone: people quote them.
+    return records.with_columns(text=texts).with_columns(
+        dropped=pl.coalesce(
+            "dropped",
+            pl.when(_is_bot(settings))
+            .then(pl.lit(steps.BOTS))
+            .when(pl.col("text") == "")
+            .then(pl.lit(steps.NOTHING_OWN)),
+        )
+    )

@@ -1,0 +1,68 @@
+"""From the cleaned corpus to the eligible one: the texts and authors that pairs are drawn from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from idiolect.corpus.database import Limits, workspace
+from idiolect.corpus.funnel import Funnel
+
+if TYPE_CHECKING:
+    from idiolect.settings import Filters
+
+FEWEST_AUTHORS = 6  # two in each split
+
+
+def _conditions(
+    settings: Filters, has_domains: bool, seed: int
+) -> Iterator[tuple[str, str | None]]:
+    """Each step's name and what a text must meet to pass it, in order."""
+
+    def lot(*columns: str) -> str:
+        # md5, because DuckDB's own hash may change between its versions.
+        return f"md5_number(concat_ws('|', {seed:d}, {', '.join(columns)})), {columns[-1]}"
+
+    of_author, in_domain = "PARTITION BY author", "PARTITION BY author, domain"
+    domain_rank = f"dense_rank() OVER ({of_author} ORDER BY {lot('author', 'domain')})"
+    domains = f"count(DISTINCT domain) OVER ({of_author})"
+    conditions = {
+        "min_texts_per_domain": f"count(*) OVER ({in_domain}) >=",
+        "min_domains": f"greatest({domains}, 1) >=" if has_domains else None,
+        "max_domains": f"{domain_rank} <=",
+        "max_texts_per_domain": f"row_number() OVER ({in_domain} ORDER BY {lot('text_id')}) <=",
+        "min_texts": f"count(*) OVER ({of_author}) >=",
+        "max_authors": f"dense_rank() OVER (ORDER BY {lot('author')}) <=",
+    }
+    for name, condition in conditions.items():
+        limit = settings[name]  # type: ignore[literal-required]
+        if condition is None:
+            yield f"filters.{name} (not applied: no domains)", None
+        elif limit is not None:
+            yield f"filters.{name} = {limit}", f"{condition} {limit:d}"
+
+
+def filter_corpus(
+    cleaned: Path, output: Path, funnel: Funnel, settings: Filters, seed: int, limits: Limits
+) -> None:
+    """Adds its steps to `funnel`. A word is a run of characters between spaces."""
+    with workspace(output, limits) as (database, _):
+
+        def keep(step: str, query: str, *arguments: str) -> None:
+            database.execute(f"CREATE OR REPLACE TABLE kept AS {query}", arguments)
+            counts = database.sql("SELECT count(*), count(DISTINCT author) FROM kept").fetchall()
+            funnel.add(step, *counts[0])
+
+        database.read_parquet(str(cleaned)).create_view("cleaned")
+        ((has_domains,),) = database.sql("SELECT count(domain) > 0 FROM cleaned").fetchall()
+        keep(
+            f"filters.min_words = {settings['min_words']}",
+            "SELECT text_id, author, domain FROM cleaned WHERE regexp_matches(text, ?)",
+            rf"^\s*(?:\S+\s+){{{settings['min_words'] - 1}}}\S",
+        )
+        for step, condition in _conditions(settings, has_domains, seed):
+            keep(step, f"FROM kept QUALIFY {condition}" if condition else "FROM kept")
+        funnel.require_authors(FEWEST_AUTHORS, "to split the corpus")
+        eligible = database.sql("FROM cleaned SEMI JOIN kept USING (text_id) ORDER BY text_id")
+        eligible.to_parquet(str(output), compression="zstd")

@@ -1,0 +1,187 @@
+"""Domain-balanced pairs, in time linear in the number of texts.
+
+Each same-author pair has a different-author twin that shares one of its texts and is of the same
+kind (within a domain or across), so the domain says nothing about the label.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import accumulate, islice
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from idiolect.corpus.schema import PAIRS, SPLITS
+from idiolect.errors import IdiolectError
+from idiolect.progress import progress
+from idiolect.seeds import derive_seed
+
+if TYPE_CHECKING:
+    from idiolect.settings import Pairs
+
+BLIND_DRAWS = 30
+
+
+class Text(NamedTuple):
+    id: int
+    author: str
+    domain: str
+    context: Hashable  # its thread or document: texts that share one never make a same-author pair
+
+
+def read_text_index(corpus: Path) -> list[Text]:
+    columns = ["text_id", "author", "domain", "thread", "document"]
+    batches = pq.ParquetFile(corpus).iter_batches(columns=columns)
+    return [
+        Text(id_, author, domain or "", thread or document or id_)
+        for batch in batches
+        for id_, author, domain, thread, document in zip(*batch.to_pydict().values(), strict=True)
+    ]
+
+
+def _own_pairs(
+    texts: Sequence[Text], same_domain: bool, wanted: int, random: Random
+) -> Iterator[tuple[Text, Text]]:
+    """Up to `wanted` distinct pairs of one kind, uniformly, without listing them all."""
+    in_domain = Counter(text.domain for text in texts)
+    in_context = Counter(text.context for text in texts)
+    in_both = Counter((text.domain, text.context) for text in texts)
+
+    def partner_count(text: Text) -> int:
+        within = in_domain[text.domain] - in_both[text.domain, text.context]
+        return within if same_domain else len(texts) - in_context[text.context] - within
+
+    starts = [0, *accumulate(map(partner_count, texts))]
+    seen: set[frozenset[int]] = set()
+    # A pair has two numbers, one from either side, so twice as many draws are always enough.
+    for number in random.sample(range(starts[-1]), min(starts[-1], 2 * wanted)):
+        position = bisect_right(starts, number) - 1
+        a = texts[position]
+        partners = [
+            b for b in texts if b.context != a.context and (b.domain == a.domain) == same_domain
+        ]
+        b = partners[number - starts[position]]
+        if (pair := frozenset((a.id, b.id))) not in seen:
+            seen.add(pair)
+            yield a, b
+
+
+def _positives(texts: Sequence[Text], wanted: int, random: Random) -> list[tuple[Text, Text]]:
+    """Half of each kind; a kind that runs out is made up from the other."""
+    kinds = [_own_pairs(texts, same_domain, wanted, random) for same_domain in (True, False)]
+    random.shuffle(kinds)  # an odd pair favours neither kind
+    pairs = list(islice(kinds[0], wanted // 2))
+    for kind in reversed(kinds):
+        pairs += islice(kind, wanted - len(pairs))
+    return pairs
+
+
+class _Strangers:
+    """Draws other authors' texts from one split, never making a pair twice."""
+
+    def __init__(self, texts: Sequence[Text], random: Random) -> None:
+        self.texts = sorted(texts, key=lambda text: (text.domain, text.id))
+        self.random = random
+        self.used: set[tuple[int, int]] = set()
+        self.spans: dict[str, range] = {}
+        for domain, size in Counter(text.domain for text in self.texts).items():
+            start = next(reversed(self.spans.values()), range(0)).stop
+            self.spans[domain] = range(start, start + size)
+
+    def _candidates(self, domain: str, same_domain: bool) -> Iterator[Text]:
+        span = self.spans[domain]
+        size = len(span) if same_domain else len(self.texts) - len(span)
+        for number in self._numbers_below(size):
+            if same_domain:
+                yield self.texts[span[number]]
+            else:
+                yield self.texts[number if number < span.start else number + len(span)]
+
+    def _numbers_below(self, size: int) -> Iterator[int]:
+        if size > BLIND_DRAWS:
+            yield from (self.random.randrange(size) for _ in range(BLIND_DRAWS))
+        # Blind draws fail only where most candidates are the author's own, so this list is short.
+        yield from self.random.sample(range(size), size)
+
+    def pair_with(self, anchors: Sequence[Text], same_domain: bool) -> tuple[Text, Text] | None:
+        for a in anchors:
+            for b in self._candidates(a.domain, same_domain):
+                pair = min(a.id, b.id), max(a.id, b.id)
+                if b.author != a.author and pair not in self.used:
+                    self.used.add(pair)
+                    return a, b
+        return None
+
+
+def _sample_split(
+    authors: dict[str, list[Text]], wanted: int, random: Random
+) -> tuple[list[tuple[Text, Text]], int]:
+    """The pairs, and how many same-author pairs were dropped for want of a twin."""
+    strangers = _Strangers([text for texts in authors.values() for text in texts], random)
+    pairs: list[tuple[Text, Text]] = []
+    dropped = 0
+    with progress("Pairing", "authors", len(authors)) as counter:
+        for author in sorted(authors):
+            for a, b in _positives(authors[author], wanted, random):
+                if twin := strangers.pair_with((a, b), a.domain == b.domain):
+                    pairs += [(a, b), twin]
+                else:
+                    dropped += 1
+            counter.update()
+    return pairs, dropped
+
+
+def _as_table(pairs: Sequence[tuple[Text, Text]], split: str) -> pa.Table:
+    columns = {
+        "a": [a.id for a, _ in pairs],
+        "b": [b.id for _, b in pairs],
+        "same_author": [a.author == b.author for a, b in pairs],
+        "same_domain": [a.domain == b.domain for a, b in pairs],
+        "split": [split] * len(pairs),
+        "author_a": [a.author for a, _ in pairs],
+        "author_b": [b.author for _, b in pairs],
+    }
+    return pa.table(columns, schema=PAIRS)
+
+
+def sample_pairs(
+    texts: Sequence[Text], split_of: dict[str, str], settings: Pairs, seed: int
+) -> tuple[pa.Table, list[dict[str, Any]]]:
+    """The pair table, and the counts reached in each split."""
+    by_split: dict[str, dict[str, list[Text]]] = {split: defaultdict(list) for split in SPLITS}
+    for text in sorted(texts):
+        by_split[split_of[text.author]][text.author].append(text)
+
+    tables, counts = [], []
+    for split, authors in by_split.items():
+        wanted = (split == "train" and settings["per_training_author"]) or settings["per_author"]
+        pairs, dropped = _sample_split(authors, wanted, Random(derive_seed(seed, split)))
+        if not pairs:
+            raise IdiolectError(
+                f"No pair could be drawn from the {len(authors)} authors of the {split} split. "
+                "An author needs two texts from different threads or documents, and another "
+                "author to compare with. Raise `filters.min_texts`, or add texts."
+            )
+        cells = Counter((a.author == b.author, a.domain == b.domain) for a, b in pairs)
+        tables.append(_as_table(pairs, split))
+        counts.append(
+            {
+                "split": split,
+                "authors": len(authors),
+                "texts": sum(map(len, authors.values())),
+                "pairs_wanted": 2 * wanted * len(authors),
+                "pairs": len(pairs),
+                "same_author_same_domain": cells[True, True],
+                "same_author_other_domain": cells[True, False],
+                "other_author_same_domain": cells[False, True],
+                "other_author_other_domain": cells[False, False],
+                "dropped_without_negative": dropped,
+            }
+        )
+    return pa.concat_tables(tables), counts

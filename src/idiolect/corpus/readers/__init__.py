@@ -1,0 +1,1 @@
+"""One module per source format, named as in a study's `format` setting."""

@@ -1,0 +1,78 @@
+"""JSON records in blocks. Polars parses a block; one that it refuses goes line by line."""
+
+import ast
+import codecs
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import IO, Any
+
+import polars as pl
+
+from idiolect.corpus import steps
+from idiolect.corpus.readers.decoding import decode, well_formed
+
+BLOCK_BYTES = 1 << 25
+
+
+def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+    block = stream.read(BLOCK_BYTES)
+    if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        block = decode(block + stream.read()).encode()
+    block = block.removeprefix(codecs.BOM_UTF8)
+    if block.lstrip().startswith(b"["):  # one array, as older ConvoKit corpora have
+        block += stream.read()
+        with suppress(ValueError, RecursionError):
+            block = "\n".join(map(json.dumps, json.loads(decode(block)))).encode()
+    while block:
+        yield block + stream.readline()
+        block = stream.read(BLOCK_BYTES)
+
+
+def _parse_line(line: bytes) -> object:
+    text = decode(line).strip("\0 \t\r")
+    with suppress(ValueError, RecursionError):
+        return json.loads(text, strict=False)
+    # Amazon's 2014 files hold Python literals.
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return ast.literal_eval(text)
+    return None
+
+
+def _pick(record: object, schema: Mapping[str, Any]) -> dict[str, Any]:
+    picked: dict[str, Any] = {}
+    for name, kind in schema.items():
+        value = record.get(name) if isinstance(record, dict) else None
+        if isinstance(kind, pl.Struct):
+            picked[name] = _pick(value, kind.to_schema())
+        else:
+            picked[name] = None if value is None else well_formed(str(value))
+    return picked
+
+
+def _parse_block(block: bytes, schema: Mapping[str, Any]) -> pl.DataFrame:
+    with suppress(pl.exceptions.PolarsError):
+        # Polars reads half a surrogate pair as NUL, and passes over what follows an object.
+        frame = pl.read_ndjson(io.BytesIO(block), schema=dict(schema))
+        lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        strings = pl.col(pl.String).str.contains("\0", literal=True).any()
+        if frame.height == lines and not frame.select(pl.any_horizontal(strings)).item():
+            return frame.with_columns(dropped=pl.lit(None, pl.String))
+    records = [_parse_line(line) for line in block.split(b"\n") if line.strip()]
+    rows = [
+        _pick(record, schema) | {"dropped": None if isinstance(record, dict) else steps.UNREADABLE}
+        for record in records
+    ]
+    return pl.DataFrame(rows, schema={**schema, "dropped": pl.String})
+
+
+def read_json_lines(
+    stream: IO[bytes], fields: Sequence[str], nested: Mapping[str, Sequence[str]] | None = None
+) -> Iterator[pl.DataFrame]:
+    """The named fields as strings, and `dropped` set on each line that is not a record."""
+    schema: dict[str, Any] = dict.fromkeys(fields, pl.String)
+    for name, inner in (nested or {}).items():
+        schema[name] = pl.Struct(dict.fromkeys(inner, pl.String))
+    for block in _blocks(stream):
+        yield _parse_block(block, schema)

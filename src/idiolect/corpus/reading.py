@@ -1,0 +1,92 @@
+"""From source files to a table of records, with the unusable ones marked, not left out."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from idiolect.corpus import steps
+from idiolect.corpus.readers.members import DAMAGE, Members
+from idiolect.corpus.readers.records import RECORDS, conform
+from idiolect.errors import IdiolectError
+from idiolect.files import atomically, sha256_of
+from idiolect.progress import progress
+
+log = logging.getLogger(__name__)
+
+
+def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> None:
+    for source, sha256 in zip(sources, expected, strict=True):
+        if sha256 and (actual := sha256_of(source)) != sha256:
+            raise IdiolectError(f"{source} has SHA-256 {actual}, not the expected {sha256}.")
+
+
+def frames_from(
+    members: Members, read: Callable[[Members], Iterator[pl.DataFrame]]
+) -> Iterator[pl.DataFrame]:
+    """A reader's frames, with progress, and a clear error for a damaged file."""
+    with progress("Reading", "records") as counter:
+        try:
+            for frame in read(members):
+                counter.update(frame.height)
+                yield frame
+        except DAMAGE as error:
+            raise members.damaged(error) from None
+    if members.passed_over:
+        first = min(members.passed_over)
+        log.info("Passed over %d other files, such as %s", len(members.passed_over), first)
+
+
+def is_blank(column: str) -> pl.Expr:
+    return ~pl.col(column).str.contains(r"\S").fill_null(False)
+
+
+def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame:
+    reason = (
+        pl.when(is_blank("author"))
+        .then(pl.lit(steps.NO_AUTHOR))
+        .when(is_blank("text"))
+        .then(pl.lit(steps.NO_TEXT))
+    )
+    if skip_below_words:
+        short = pl.col("text").str.count_matches(r"\S+") < skip_below_words
+        reason = reason.when(short).then(pl.lit(steps.SHORT_AT_SOURCE))
+    marked = records.with_columns(
+        author=pl.when(~is_blank("author")).then("author"), dropped=pl.coalesce("dropped", reason)
+    )
+    # The funnel needs only the author of a dropped record.
+    return marked.with_columns(
+        pl.when(pl.col("dropped").is_null()).then(name).alias(name)
+        for name in RECORDS
+        if name not in ("author", "dropped")
+    )
+
+
+def read_records(
+    sources: Sequence[Path],
+    output: Path,
+    source_format: str,
+    include: Sequence[str] = (),
+    skip_below_words: int = 0,
+) -> None:
+    reader = import_module(f"idiolect.corpus.readers.{source_format}")
+    schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
+    total = recognised = 0
+    with (
+        atomically(output) as partial,
+        pq.ParquetWriter(partial, schema, compression="zstd") as writer,
+    ):
+        for frame in frames_from(Members(sources, include), reader.read):
+            records = conform(frame)
+            total += records.height
+            recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()
+            writer.write_table(_mark_unusable(records, skip_below_words).to_arrow())
+        if not recognised:
+            raise IdiolectError(
+                f"{', '.join(map(str, sources))} gave {total} records, and none with an author "
+                f"and a text in the {source_format} format. Check `format` and `include`."
+            )
+    log.info("Read %d records", total)

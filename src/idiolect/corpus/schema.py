@@ -1,0 +1,41 @@
+"""The corpus table, the pair table, and how to read them back."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+CORPUS = pa.schema(
+    [
+        ("text_id", pa.int64()),
+        ("author", pa.string()),
+        ("domain", pa.string()),
+        ("time", pa.timestamp("ms")),
+        ("document", pa.string()),
+        ("thread", pa.string()),
+        ("item", pa.string()),
+        ("text", pa.string()),
+    ]
+)
+PAIRS = pa.schema(
+    [
+        ("a", pa.int64()),
+        ("b", pa.int64()),
+        ("same_author", pa.bool_()),
+        ("same_domain", pa.bool_()),
+        ("split", pa.string()),
+        ("author_a", pa.string()),
+        ("author_b", pa.string()),
+    ]
+)
+SPLITS = ("train", "dev", "test")
+
+
+def read_texts(corpus: Path, text_ids: Iterable[int]) -> dict[int, str]:
+    wanted = set(text_ids)
+    texts: dict[int, str] = {}
+    for batch in pq.ParquetFile(corpus).iter_batches(columns=["text_id", "text"]):
+        ids, column = batch["text_id"].to_pylist(), batch["text"]
+        texts |= {id_: column[row].as_py() for row, id_ in enumerate(ids) if id_ in wanted}
+    return texts

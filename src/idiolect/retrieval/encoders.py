@@ -1,0 +1,66 @@
+"""Pretrained encoders from the Hugging Face Hub, as plain folders that load with no network."""
+
+from __future__ import annotations
+
+import logging
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import httpx
+from filelock import FileLock
+from huggingface_hub import HfApi, snapshot_download
+from huggingface_hub.errors import RepositoryNotFoundError, RevisionNotFoundError
+
+from idiolect.errors import IdiolectError
+from idiolect.files import files_under, sha256_of, write_json
+from idiolect.retrieval.record import now
+from idiolect.retrieval.retries import TransientError, with_retries
+
+if TYPE_CHECKING:
+    from idiolect.settings import Retrieval
+
+log = logging.getLogger(__name__)
+
+DESCRIPTIONS = (".json", ".txt", ".model", ".codes")
+
+
+def _wanted(files: list[str]) -> list[str]:
+    """The tokeniser, the config and one copy of the weights, as safetensors if there are any."""
+    top = [name for name in files if "/" not in name]
+    weights = [name for name in top if name.endswith(".safetensors")] or [
+        name for name in top if name.startswith("pytorch_model") and name.endswith(".bin")
+    ]
+    return weights and weights + [name for name in top if name.endswith(DESCRIPTIONS)]
+
+
+def _snapshot(name: str, revision: str | None, folder: Path) -> str | None:
+    try:
+        info = HfApi().model_info(name, revision=revision)
+        wanted = _wanted([file.rfilename for file in info.siblings or []])
+        if not wanted:
+            raise IdiolectError(f"The encoder '{name}' has no PyTorch or safetensors weights.")
+        snapshot_download(name, revision=info.sha, local_dir=folder, allow_patterns=wanted)
+    except (RepositoryNotFoundError, RevisionNotFoundError):
+        raise IdiolectError(
+            f"The Hub has no encoder '{name}' at revision '{revision or 'main'}' that you may "
+            "read. A local folder is written with a leading ./ or /."
+        ) from None
+    except (httpx.HTTPError, OSError) as error:
+        raise TransientError(str(error).partition("\n")[0]) from error
+    return info.sha
+
+
+def fetch_encoder(name: str, revision: str | None, target: Path, settings: Retrieval) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name(f"{target.name}.lock")):
+        if (target / "record.json").exists():  # another study fetched it while this one waited
+            return
+        log.info("Retrieving the encoder %s", name)
+        partial = target.with_name(f"{target.name}.partial")
+        commit = with_retries(lambda: _snapshot(name, revision, partial), name, settings)
+        shutil.rmtree(partial / ".cache", ignore_errors=True)
+        checksums = {file.name: sha256_of(file) for file in files_under(partial)}
+        record = {"name": name, "revision": commit, "sha256": checksums, "retrieved": now()}
+        write_json(partial / "record.json", record)
+        partial.replace(target)

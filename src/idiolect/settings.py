@@ -1,0 +1,121 @@
+"""The type and range of every setting. config/config.yaml holds their values and meanings.
+
+Jobs receive these as plain dicts and import this module for type checking only, so that
+they run without pydantic.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number, not true or false")
+    return value
+
+
+_NUMBER = BeforeValidator(_not_boolean)
+Count = Annotated[int, Field(ge=0), _NUMBER]
+Positive = Annotated[int, Field(ge=1), _NUMBER]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMBER]
+Share = Annotated[float, Field(gt=0, lt=1), _NUMBER]
+Cosine = Annotated[float, Field(ge=-1, le=1), _NUMBER]
+Text = Annotated[str, Field(min_length=1)]
+Texts = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
+Format = Literal["amazon", "blogs", "convokit", "mail", "pushshift"]
+Precision = Literal["auto", "fp32", "bf16", "fp16"]
+
+
+class General(TypedDict):
+    seed: Count
+
+
+class Hardware(TypedDict):
+    gpu: Literal["auto"] | bool
+    require_gpu: bool
+    checkpoint_seconds: Annotated[float, Field(ge=0), _NUMBER]
+
+
+class Retrieval(TypedDict):
+    attempts: Positive
+    first_wait_seconds: Amount
+
+
+class Origin(TypedDict):
+    format: Format
+    source: Annotated[Texts, Field(min_length=1)]
+    base: Text | None
+    parts: Texts
+    groups: Text | None
+    prices: Texts
+    include: Texts
+    checksums: dict[str, Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")]]
+    skip_below_words: Count
+    keep_downloads: bool
+    simulated: bool
+
+
+class Cleaning(TypedDict):
+    bot_names: Texts
+    bot_phrases: Texts
+    signature_repeats: Annotated[int, Field(ge=2), _NUMBER] | None
+
+
+class Filters(TypedDict):
+    min_words: Annotated[int, Field(ge=1, le=1000), _NUMBER]  # RE2 counts no further
+    min_texts_per_domain: Positive
+    min_domains: Positive
+    min_texts: Positive
+    max_texts_per_domain: Positive | None
+    max_domains: Positive | None
+    max_authors: Positive | None
+
+
+class Splits(TypedDict):
+    train: Share
+    dev: Share
+    test: Share
+
+
+class Pairs(TypedDict):
+    per_author: Positive
+    per_training_author: Positive | None
+
+
+class Verification(TypedDict):
+    bootstrap_samples: Annotated[int, Field(ge=20), _NUMBER]
+
+
+class Encoder(TypedDict):
+    encoder: Text
+    revision: Text | None
+    layers: Positive | None
+    max_tokens: Positive
+    precision: Precision
+
+
+class Siamese(Encoder):
+    loss: Literal["pairwise", "batch"]
+    same_margin: Cosine
+    different_margin: Cosine
+    alpha: Amount
+    learning_rate: Amount
+    batch_pairs: Positive
+    micro_batch_pairs: Positive
+    epochs: Positive
+    patience: Positive
+    mask_rate: Annotated[float, Field(ge=0, lt=1), _NUMBER]
+    windows: Positive
+
+
+class Untrained(TypedDict):
+    like: Text
+
+
+class Domain(TypedDict):
+    pass
+
+
+RECIPES: dict[str, type] = {"siamese": Siamese, "untrained": Untrained, "domain": Domain}

@@ -1,0 +1,84 @@
+"""A digest of the code that a job runs, so that an edit reruns the jobs it can affect.
+
+It covers the syntax trees (no comments, docstrings or layout) of a script and of all that it
+imports from the package, and the pinned versions of the libraries that those import.
+"""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from idiolect.files import digest_of
+
+SOURCE_ROOT = Path(__file__).parents[2]
+# These report on a job or describe its input, and cannot change what it writes.
+INERT = {"idiolect.errors", "idiolect.jobs", "idiolect.progress", "idiolect.settings"}
+CONDA_NAMES = {"duckdb": "python-duckdb", "sklearn": "scikit-learn", "torch": "pytorch"}
+
+
+def _canonical(node: object) -> object:
+    """The tree as nested lists. Unlike `ast.dump`, it is the same in every Python version."""
+    if isinstance(node, list):
+        return [_canonical(child) for child in node if not _is_prose(child)]
+    if not isinstance(node, ast.AST):
+        return repr(node)
+    fields = [
+        [name, _canonical(value)]
+        for name, value in ast.iter_fields(node)
+        if value is not None and value != []
+    ]
+    return [type(node).__name__, fields]
+
+
+def _is_prose(node: object) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _imports(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@cache
+def _parse(path: Path) -> tuple[str, frozenset[str]]:
+    tree = ast.parse(path.read_bytes(), filename=path)
+    return digest_of(_canonical(tree)), frozenset(_imports(tree))
+
+
+@cache
+def pinned_versions(environment: Path) -> dict[str, str]:
+    """Versions without builds: the CPU and CUDA builds of torch count as the same."""
+    pins = yaml.safe_load(environment.read_text())["dependencies"]
+    return dict(pin.split("=")[:2] for pin in pins if isinstance(pin, str) and "=" in pin)
+
+
+def reach(script: Path, modules: Iterable[str], root: Path) -> tuple[dict[str, str], set[str]]:
+    """The digest of each package module that the script reaches, and the libraries they import."""
+    own, imported = _parse(script)
+    trees, libraries = {"script": own}, set()
+    waiting = [*imported, *modules]
+    while waiting:
+        module = waiting.pop()
+        path = root.joinpath(*module.split(".")).with_suffix(".py")
+        if not module.startswith("idiolect"):
+            libraries.add(module.split(".")[0])
+        elif module not in trees and module not in INERT and path.is_file():
+            trees[module], imported = _parse(path)
+            waiting.extend(imported)
+    return trees, libraries
+
+
+def code_digest(
+    script: Path, environment: Path, modules: Iterable[str] = (), root: Path = SOURCE_ROOT
+) -> str:
+    """`modules` are those that the script imports by name at run time."""
+    trees, libraries = reach(script, modules, root)
+    pins = pinned_versions(environment)
+    return digest_of([trees, {name: pins.get(CONDA_NAMES.get(name, name)) for name in libraries}])

@@ -1,0 +1,36 @@
+"""Where a model's pretrained encoder comes from."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from idiolect.errors import IdiolectError
+from idiolect.study.sources import existing, plain
+
+ENCODERS = Path("resources/encoders")
+HUB_NAME = r"[A-Za-z0-9][\w.-]*(/[\w.-]+)?"
+
+
+@dataclass(frozen=True)
+class EncoderSource:
+    name: str
+    revision: str | None
+    local: bool
+
+    @property
+    def key(self) -> str:
+        revision = f"--{self.revision}" if self.revision else ""
+        return plain(self.name.replace("/", "--") + revision)
+
+    @property
+    def path(self) -> str:
+        return self.name if self.local else str(ENCODERS / self.key)
+
+
+def plan_encoder(name: str, revision: str | None, key: str) -> EncoderSource:
+    if re.fullmatch(HUB_NAME, name) and not Path(name).is_dir():
+        return EncoderSource(name, revision, local=False)
+    folder = existing(name, key)
+    if not (folder / "config.json").is_file():
+        raise IdiolectError(f"'{key}' names {folder}, which has no config.json of an encoder.")
+    return EncoderSource(str(folder), None, local=True)

@@ -1,0 +1,19 @@
+"""What the machine that starts the workflow has."""
+
+import shutil
+import subprocess
+from importlib.util import find_spec
+
+# One library or two from each environment: enough to tell a bare Snakemake from a full set-up.
+LIBRARIES = ("duckdb", "polars", "sklearn", "tenacity", "torch", "transformers")
+
+
+def has_gpu() -> bool:
+    if shutil.which("nvidia-smi") is None:
+        return False
+    listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, check=False)
+    return listing.stdout.startswith("GPU")
+
+
+def missing_libraries() -> list[str]:
+    return [name for name in LIBRARIES if find_spec(name) is None]

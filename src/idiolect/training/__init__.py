@@ -1,0 +1,1 @@
+"""One module per recipe, each with `train(task, settings)`, and the parts they share."""

@@ -1,0 +1,16 @@
+"""The domain control has nothing to learn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from idiolect.models.folder import Description, write_description
+from idiolect.training.task import Task
+
+if TYPE_CHECKING:
+    from idiolect.settings import Domain
+
+
+def train(task: Task, settings: Domain) -> None:
+    description = Description("domain", settings, 0.5, {"control": "domain alone"})
+    write_description(task.output, description, "A pair scores 1 within a domain and 0 across.")

@@ -1,0 +1,67 @@
+# Loads and checks the study, and finds out where it runs.
+
+import os
+import re
+import sys
+from pathlib import Path
+
+ROOT = Path(str(workflow.current_basedir)).absolute().parents[1]
+# Scripts inherit this path, also under conda and Slurm; PYTHONPATH does not reach them.
+sys.path.insert(0, str(ROOT / "src"))
+
+from idiolect.errors import IdiolectError
+from idiolect.study import machine
+from idiolect.study.layers import stack
+from idiolect.study.plan import plan_study
+
+# A profile's `config` is lost to any --config or --configfile, but its resources are not.
+SITE = {
+    name: str(resource.raw).strip("'\"")
+    for name, resource in (workflow.resource_settings.default_resources or {}).items()
+}
+ON_CLUSTER = "gpu_partition" in SITE
+
+
+def refuse(error):
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+
+try:
+    STUDY = plan_study(
+        stack(
+            ROOT / "config",
+            config,
+            workflow.config_settings.configfiles,
+            default="paper" if ON_CLUSTER else None,
+        )
+    )
+except IdiolectError as error:
+    refuse(error)
+if workflow.is_main_process:
+    print(STUDY.summary(), file=sys.stderr)
+
+RESULTS = f"results/{STUDY.name}"
+USE_GPU = STUDY.hardware["gpu"]
+if USE_GPU == "auto":
+    USE_GPU = ON_CLUSTER or machine.has_gpu()
+if USE_GPU:
+    # Lets conda solve the CUDA environment on a login node, which has no driver.
+    os.environ.setdefault("CONDA_OVERRIDE_CUDA", "12.9")
+
+
+def any_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    corpus=any_of(STUDY.corpora),
+    model=any_of(STUDY.models),
+    part="[^/]+",
+
+
+onstart:
+    if not workflow.deployment_settings.deployment_method and (
+        missing := machine.missing_libraries()
+    ):
+        refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")

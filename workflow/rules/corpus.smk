@@ -1,0 +1,119 @@
+# Needs a corpus's source files. Makes its cleaned and eligible tables, splits, pairs and prices.
+# Settings go into one dict a rule, because Snakemake overlooks two params that swap values.
+
+CORPUS = f"{RESULTS}/corpora/{{corpus}}"
+
+
+rule read_source:
+    input:
+        sources=lambda w: paths(corpus_of(w).texts[w.part]),
+    output:
+        records=f"{CORPUS}/records/{{part}}.parquet",
+    log:
+        f"{RESULTS}/logs/read_source/{{corpus}}.{{part}}.log",
+    priority: 1  # before further downloads, so that archives do not pile up
+    conda:
+        environment("text")
+    resources:
+        mem_mb=growing(6000),
+        runtime=growing(30, per_input_gb=10),
+    params:
+        code=lambda w: code("read_source", f"corpus.readers.{corpus_of(w).origin['format']}"),
+        sources=lambda w: described(corpus_of(w).texts[w.part]),
+        settings=lambda w: {
+            "source_format": corpus_of(w).origin["format"],
+            "include": corpus_of(w).origin["include"],
+            "skip_below_words": corpus_of(w).origin["skip_below_words"],
+        },
+    script:
+        "../scripts/read_source.py"
+
+
+rule read_prices:
+    input:
+        sources=lambda w: paths(corpus_of(w).prices[w.part]),
+    output:
+        prices=f"{CORPUS}/prices/{{part}}.parquet",
+        counts=f"{CORPUS}/prices/{{part}}.json",
+    log:
+        f"{RESULTS}/logs/read_prices/{{corpus}}.{{part}}.log",
+    priority: 1
+    conda:
+        environment("text")
+    resources:
+        mem_mb=growing(4000),
+        runtime=growing(30, per_input_gb=10),
+    params:
+        code=code("read_prices"),
+        sources=lambda w: described(corpus_of(w).prices[w.part]),
+    script:
+        "../scripts/read_prices.py"
+
+
+rule clean_corpus:
+    input:
+        records=lambda w: collect(
+            rules.read_source.output.records, corpus=w.corpus, part=corpus_of(w).texts
+        ),
+    output:
+        corpus=f"{CORPUS}/cleaned.parquet",
+        funnel=f"{CORPUS}/cleaning.json",
+    log:
+        f"{RESULTS}/logs/clean_corpus/{{corpus}}.log",
+    conda:
+        environment("text")
+    threads: 8
+    resources:
+        mem_mb=growing(8000, per_input_gb=300),
+        runtime=growing(30, per_input_gb=10),
+    params:
+        code=lambda w: code("clean_corpus", f"corpus.cleaning.{corpus_of(w).markup}"),
+        markup=lambda w: corpus_of(w).markup,
+        settings=lambda w: corpus_of(w).cleaning,
+    script:
+        "../scripts/clean_corpus.py"
+
+
+rule filter_corpus:
+    input:
+        corpus=rules.clean_corpus.output.corpus,
+        funnel=rules.clean_corpus.output.funnel,
+    output:
+        corpus=f"{CORPUS}/eligible.parquet",
+        funnel=f"{CORPUS}/funnel.json",
+    log:
+        f"{RESULTS}/logs/filter_corpus/{{corpus}}.log",
+    conda:
+        environment("text")
+    threads: 8
+    resources:
+        mem_mb=growing(8000, per_input_gb=300),
+        runtime=growing(30, per_input_gb=5),
+    params:
+        code=code("filter_corpus"),
+        seed=lambda w: derive_seed(STUDY.seed, "filters", w.corpus),
+        settings=lambda w: corpus_of(w).filters,
+    script:
+        "../scripts/filter_corpus.py"
+
+
+rule sample_pairs:
+    input:
+        corpus=rules.filter_corpus.output.corpus,
+    output:
+        splits=f"{CORPUS}/splits.parquet",
+        pairs=f"{CORPUS}/pairs.parquet",
+        counts=f"{CORPUS}/pairs.json",
+    log:
+        f"{RESULTS}/logs/sample_pairs/{{corpus}}.log",
+    conda:
+        environment("text")
+    resources:
+        mem_mb=growing(4000, per_input_gb=2000),
+        runtime=growing(30, per_input_gb=5),
+    params:
+        code=code("sample_pairs"),
+        seed=lambda w: derive_seed(STUDY.seed, "pairs", w.corpus),
+        settings=lambda w: {"splits": corpus_of(w).splits, "pairs": corpus_of(w).pairs},
+    script:
+        "../scripts/sample_pairs.py"

@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.database import Limits
+from idiolect.files import write_json
+from idiolect.jobs import logged_to
+
+with logged_to(snakemake.log[0]):
+    funnel = clean_corpus(
+        [Path(path) for path in snakemake.input.records],
+        Path(snakemake.output.corpus),
+        snakemake.params.markup,
+        snakemake.params.settings,
+        Limits(snakemake.threads, snakemake.resources.mem_mb),
+    )
+    write_json(Path(snakemake.output.funnel), funnel.rows)

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from idiolect.corpus.prices import read_prices
+from idiolect.corpus.reading import verify_checksums
+from idiolect.jobs import logged_to
+
+with logged_to(snakemake.log[0]):
+    sources = [Path(path) for path in snakemake.input.sources]
+    verify_checksums(sources, snakemake.params.sources["checksums"])
+    read_prices(sources, Path(snakemake.output.prices), Path(snakemake.output.counts))
