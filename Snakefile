@@ -1,4 +1,4 @@
-"""From raw corpora to the tables of a study of writing style. Start with README.md."""
+# From raw corpora to the tables of a study of writing style. Start with README.md.
 
 from snakemake.utils import min_version
 

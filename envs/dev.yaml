@@ -27,6 +27,7 @@ dependencies:
   - tokenizers=0.22.2
   - tqdm=4.70.1
   - transformers=5.9.0
+  - urllib3=2.8.0
   - zstandard=0.25.0
   - pip
   - pip:

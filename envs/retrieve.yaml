@@ -10,3 +10,4 @@ dependencies:
   - requests=2.34.2
   - tenacity=9.2.1
   - tqdm=4.70.1
+  - urllib3=2.8.0

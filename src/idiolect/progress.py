@@ -28,7 +28,7 @@ def progress(description: str, unit: str, total: float | None = None, done: floa
         total=total,
         initial=done,
         unit_scale=total is None or total >= 1000,
-        bar_format=f"{{desc}}: {share}, {{rate_fmt}}{{postfix}}",
+        bar_format=f"{{desc}}: {share}, {{rate_noinv_fmt}}{{postfix}}",
         file=_LogWriter(),
         mininterval=SECONDS_BETWEEN_LINES,
         delay=SECONDS_BETWEEN_LINES,

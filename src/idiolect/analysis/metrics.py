@@ -1,5 +1,7 @@
 """Accuracy, F1 and AUC of scored pairs, with intervals bootstrapped over authors."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -17,7 +19,7 @@ class WeightedMetrics:
         levels, self.ranks = np.unique(scores, return_inverse=True)
         self.accepted = levels.astype(np.float64) > threshold
 
-    def __call__(self, weights: NDArray[np.floating]) -> tuple[float, float, float]:
+    def __call__(self, weights: NDArray[Any]) -> tuple[float, float, float]:
         positives = np.bincount(self.ranks, weights * self.same)
         negatives = np.bincount(self.ranks, weights * ~self.same)
         if not positives.any() or not negatives.any():
@@ -28,7 +30,7 @@ class WeightedMetrics:
         return (
             1 - errors / weights.sum(),
             2 * hits / (2 * hits + errors),
-            positives @ outscored / (positives.sum() * negatives.sum()),
+            float(positives @ outscored) / (positives.sum() * negatives.sum()),
         )
 
 
@@ -50,7 +52,7 @@ def measure(scored: pd.DataFrame, threshold: float, samples: int, seed: int) -> 
         )
         resampled.append(metrics(drawn[a] * np.where(same, 1.0, drawn[b])))
     lows, highs = np.nanquantile(resampled, [0.025, 0.975], axis=0)
-    result = {}
+    result: dict[str, float] = {}
     for name, value, low, high in zip(METRICS, metrics(np.ones(len(a))), lows, highs, strict=True):
         result |= {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
     return result

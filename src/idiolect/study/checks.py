@@ -12,7 +12,7 @@ from idiolect.errors import IdiolectError, nearest
 Section = TypeVar("Section")
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
-_adapter = cache(TypeAdapter)
+_adapter: Any = cache(TypeAdapter)
 
 
 def _join(key: str, name: object) -> str:
@@ -53,18 +53,19 @@ def safe_name(value: object, key: str) -> str:
 
 def section(schema: type[Section], value: object, key: str) -> Section:
     values = mapping(value, key)
-    fields = schema.__annotations__
+    fields: dict[str, Any] = schema.__annotations__
     known_keys(values, fields, key)
     for name, field in fields.items():
         if name not in values:
             raise IdiolectError(f"Setting '{_join(key, name)}' is missing.")
-        if get_origin(field) is Literal:
+        origin: object = get_origin(field)
+        if origin is Literal:
             one_of(values[name], get_args(field), _join(key, name))
     try:
         checked: Section = _adapter(schema).validate_python(values)
     except ValidationError as error:
         errors = error.errors()
-        name, given = errors[0]["loc"][0], errors[0]["input"]
+        name, given = str(errors[0]["loc"][0]), errors[0]["input"]
         reasons = "; or ".join(
             problem["msg"].removeprefix("Value error, ").replace("Input", "it", 1)
             for problem in errors

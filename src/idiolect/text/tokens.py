@@ -41,7 +41,8 @@ class Tokens:
         self.prefix, self.suffix = special_tokens(tokenizer)
         self.pad_id = tokenizer.pad_token_id or 0
         self.mask_id = tokenizer.mask_token_id
-        chunks, lengths = [], []
+        chunks = []
+        lengths: list[int] = []
         with progress("Tokenising", "texts", len(texts)) as counter:
             for start in range(0, len(texts), TEXTS_PER_CALL):
                 encoded = tokenizer(

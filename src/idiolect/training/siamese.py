@@ -64,7 +64,7 @@ class _Trainer:
             encoder.parameters(), settings["learning_rate"], fused=True
         )
         device = encoder.device
-        self.scaler = torch.amp.GradScaler(device.kind, enabled=device.precision == "fp16")
+        self.scaler = torch.GradScaler(device.kind, enabled=device.precision == "fp16")
         self.checkpoint = Checkpoint(task, settings, encoder, self.optimiser, self.scaler)
         self.saved_at = time.monotonic()
 

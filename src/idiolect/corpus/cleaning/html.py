@@ -18,7 +18,7 @@ TAG_NAMES = (
 TAGS = rf"(?i)</?(?:{TAG_NAMES})(?:\s+[^<>=]+=[^<>]*)?\s*/?>"
 # The semicolon is required: html.unescape alone would turn `this&not that` into `this¬ that`.
 ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
-URL = r"<?(?:https?://|ftp://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"]>?"
+URL = r"<?(?:https?://|ftp://|(?-u:\b)www\.\w+\.)[^\s<>]*[^\s<>.,;:!?)\]'\"]>?"
 
 _entity = re.compile(ENTITY)
 
@@ -47,4 +47,4 @@ def strip_html(texts: pl.Series) -> pl.Series:
 
 
 def strip_urls(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(rf"[ \t]?{URL}", "")
+    return texts.str.replace_all(rf"(?m)^[ \t]*{URL}[ \t]*\n|[ \t]?{URL}", "")

@@ -1,6 +1,7 @@
 """Cutting a mail down to what its sender wrote."""
 
 import re
+from itertools import pairwise
 
 import polars as pl
 
@@ -15,7 +16,7 @@ END = re.compile(
       | to\ unsubscribe\b
       | this\ (?:e-?mail|message|communication)\b.{0,80}\s.{0,80}\b(?:confidential|privileged)
       | -*\ ?(?:begin\ )?(?:original|forwarded)\ (?:message|text)\b[ \t]*(?:-|:|$|from\b)
-      | -+\ ?forwarded\ by
+      | -+\ ?forwarded\ by|forwarded-by:
       | (?:from|date):\ .*\n(?:[ \t]*(?:from|sent|date|to|cc|subject|reply-to|sender):.*\n){2}
       | -----begin\ pgp\ signature
       | sent\ from\ my\ \w+(?:\ \w+)?[ \t]*$
@@ -31,8 +32,21 @@ ATTRIBUTION = re.compile(
     re.I,
 )
 ATTRIBUTION_START = re.compile(r"\s*(?:On|At|In|Once upon a time)\b.*(?:\d|@)")
+SURE_ATTRIBUTION = re.compile(r"(?=.{0,200}$).*(?:\d{4}|\d:\d\d|@).*\b(?:wrote|writes?)[ \t]*:\s*")
+ODD_MARK = re.compile(r"[ \t]*(?:--\]|[)\]}#%*~=+])")
 CITED_HEADER = re.compile(r"\s*(?:Date|From|To|Cc|Sent|Subject|Message-ID):\s", re.I)
 SIGN_OFF_LINES = 12
+
+
+def _with_usual_marks(lines: list[str]) -> list[str]:
+    """Some people quote with `)` or `#`. The line after an attribution shows which."""
+    filled = [line for line in lines if line.strip()]
+    marks = tuple(
+        mark[0].strip()
+        for before, line in pairwise(filled)
+        if SURE_ATTRIBUTION.fullmatch(before) and (mark := ODD_MARK.match(line))
+    )
+    return [f"> {line}" if line.lstrip().startswith(marks) else line for line in lines]
 
 
 def _without_quotations(lines: list[str]) -> list[str]:
@@ -79,12 +93,14 @@ def _signatures(name: str, address: str) -> set[str]:
 
 
 def _before_sign_off(lines: list[str], name: str, address: str) -> list[str]:
-    """Cut at a line near the end that is only the sender's name, since a signature follows it."""
+    """Cut at a line that is only the sender's name: a signature or pasted text follows it."""
     signatures = _signatures(name, address)
-    for number in range(max(1, len(lines) - SIGN_OFF_LINES), len(lines)):
-        line = re.sub(r"\S+@\S+", "", lines[number].casefold())
-        words = re.findall(r"[^\W_]+", line)
-        if words and all(word in signatures for word in words):
+    for number, line in enumerate(lines[1:], start=1):
+        words = re.findall(r"[^\W_]+", re.sub(r"\S+@\S+", "", line.casefold()))
+        if not words or not signatures.issuperset(words) or line.rstrip().endswith((",", ":", "]")):
+            continue  # with such an ending, it addresses or cites a namesake
+        # Initials are too easily something else, except near the end.
+        if len("".join(words)) > 2 or number >= len(lines) - SIGN_OFF_LINES:
             return lines[:number]
     return lines
 
@@ -94,7 +110,8 @@ def own_writing(body: str, name: str, address: str) -> str:
         body = re.sub(r"(?m)^- (?=-(?!----BEGIN))", "", PGP_HEADER.sub("", body))
     if end := END.search(body):
         body = body[: end.start()]
-    lines = _without_quotations(body.rstrip().split("\n"))
+    lines = _without_quotations(_with_usual_marks(body.rstrip().split("\n")))
+    lines = [line for line in lines if not SURE_ATTRIBUTION.fullmatch(line)]
     return "\n".join(_before_sign_off(lines, name, address))
 
 

@@ -78,7 +78,8 @@ def _time(value: str) -> datetime | None:
 
 def _mailing_list(message: Message) -> str | None:
     if list_id := _header(message, "list-id"):
-        return [list_id, *MESSAGE_ID.findall(list_id)][-1].lower()
+        bracketed = MESSAGE_ID.search(list_id)
+        return (bracketed[1] if bracketed else list_id).lower()
     older = re.search(r"([\w.+-]+?)(?:-help)?@([\w.-]+)", _header(message, "mailing-list"))
     return f"{older[1]}.{older[2]}".lower() if older else None
 

@@ -1,0 +1,29 @@
+import pandas as pd
+
+from idiolect.report.formats import as_latex, as_markdown
+from idiolect.report.layouts import lay_out
+from idiolect.report.tidy import read_table, write_table
+
+
+def laid_out(tmp_path, **row):
+    write_table(pd.DataFrame([row]), tmp_path / "table.csv")
+    return lay_out("verification", read_table(tmp_path / "table.csv"))
+
+
+def test_an_interval_stands_beside_its_figure(tmp_path):
+    table = laid_out(
+        tmp_path, corpus="007", auc=0.71234, auc_low=0.7, auc_high=0.8, test_pairs=1200, note=""
+    )
+    assert as_markdown(table).splitlines()[2:] == [
+        "| Corpus | AUC | Test pairs |",
+        "| --- | ---: | ---: |",
+        "| 007 | 0.712 [0.700, 0.800] | 1,200 |",
+    ]
+    assert r"007 & 0.712 {[}0.700, 0.800{]} & 1,200 \\" in as_latex(table, "verification")
+
+
+def test_text_stays_text(tmp_path):
+    table = laid_out(tmp_path, corpus="=a|<b>_*c*[d](e)\n\\f 5%")
+    assert r"| '=a\|\<b\>\_\*c\*[d\](e) \\f 5% |" in as_markdown(table)
+    latex = r"'=a\textbar{}\textless{}b\textgreater{}\_{*}c{*}{[}d{]}(e) \textbackslash{}f 5\% \\"
+    assert latex in as_latex(table, "verification")

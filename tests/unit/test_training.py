@@ -1,0 +1,127 @@
+import logging
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from idiolect.corpus.pairs import read_text_index, sample_pairs
+from idiolect.corpus.schema import CORPUS
+from idiolect.corpus.splits import split_authors
+from idiolect.errors import IdiolectError
+from idiolect.files import read_json, write_json
+from idiolect.models.encoder import WEIGHTS
+from idiolect.models.folder import read_description
+from idiolect.models.hardware import Hardware
+from idiolect.models.scoring import score_pairs
+from idiolect.training import siamese
+from idiolect.training.task import Task
+from support.generated import write_text
+from support.project import TINY, defaults
+
+SETTINGS = defaults("recipes")["siamese"] | TINY | {"max_tokens": 16, "windows": 2}
+STEPS_AN_EPOCH = 3
+
+
+class Killed(Exception):
+    pass
+
+
+@pytest.fixture
+def task(tmp_path, encoder_folder):
+    random, authors = Random(0), [f"a{number}" for number in range(20)]
+    rows = [
+        {"text_id": number, "author": author, "text": write_text(author, 0, random)}
+        for number, author in enumerate(authors * 4)
+    ]
+    corpus, pairs = tmp_path / "corpus.parquet", tmp_path / "pairs.parquet"
+    pq.write_table(pa.Table.from_pylist(rows, CORPUS), corpus)
+    split_of = split_authors(authors, {"train": 0.4, "dev": 0.3, "test": 0.3}, 0)
+    pq.write_table(sample_pairs(read_text_index(corpus), split_of, defaults("pairs"), 0)[0], pairs)
+    output, checkpoints = tmp_path / "model", tmp_path / "checkpoints"
+    return Task(corpus, pairs, encoder_folder, output, checkpoints, 0, Hardware(), 0)
+
+
+def train(task, **settings):
+    siamese.train(task, SETTINGS | settings)
+    return (task.output / WEIGHTS).read_bytes(), read_description(task.output).facts["history"]
+
+
+def train_until_killed(task, steps, **settings):
+    calls, accumulate = iter(range(steps)), siamese.accumulate
+
+    def mortal(*arguments):
+        if next(calls, None) is None:
+            raise Killed
+        return accumulate(*arguments)
+
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(siamese, "accumulate", mortal)
+        train(task, **settings)
+
+
+@pytest.mark.parametrize(
+    ("steps", "settings"),
+    [
+        (1, {}),
+        (STEPS_AN_EPOCH, {"precision": "bf16"}),
+        (STEPS_AN_EPOCH + 2, {"loss": "batch"}),
+        (STEPS_AN_EPOCH + 1, {"precision": "fp16"}),
+    ],
+)
+def test_a_killed_run_resumes_to_the_same_model(task, caplog, steps, settings):
+    caplog.set_level(logging.INFO)
+    undisturbed = train(task, **settings)
+    train_until_killed(task, steps, **settings)
+    assert train(task, **settings) == undisturbed
+    assert f"Resuming after step {steps}" in caplog.text
+
+
+@pytest.mark.parametrize("change", ["code", "setting", "data", "damage"])
+def test_only_a_whole_checkpoint_of_the_same_run_is_resumed(task, caplog, change):
+    caplog.set_level(logging.INFO)
+    train_until_killed(task, 2)
+    (checkpoint,) = task.checkpoints.iterdir()
+    if change == "data":
+        pq.write_table(pq.read_table(task.pairs)[2:], task.pairs)
+    if change == "damage":
+        checkpoint.write_bytes(checkpoint.read_bytes()[:-9])
+    changed = replace(task, code="edited") if change == "code" else task
+    train(changed, alpha=10 if change == "setting" else SETTINGS["alpha"])
+    assert "Epoch 1" in caplog.text
+    assert "Resuming" not in caplog.text
+
+
+def test_training_stops_early_and_keeps_its_best_epoch(task):
+    _, history = train(task, epochs=30, patience=2)
+    best = read_description(task.output).facts["best_epoch"]
+    assert len(history) == best + 2 < 30
+    assert history[best - 1]["dev_accuracy"] == max(epoch["dev_accuracy"] for epoch in history)
+    dev = score_pairs(task.output, task.corpus, task.pairs, Hardware()).query("split == 'dev'")
+    assert siamese.roc_auc_score(dev.same_author, dev.score) == history[best - 1]["dev_auc"]
+
+
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_half_precision_scores_agree_with_fp32(task, precision):
+    train(task, epochs=1)
+    exact = score_pairs(task.output, task.corpus, task.pairs, Hardware()).score
+    description = read_json(task.output / "model.json")
+    description["settings"]["precision"] = precision
+    write_json(task.output / "model.json", description)
+    half = score_pairs(task.output, task.corpus, task.pairs, Hardware()).score
+    assert 0 < np.abs(half - exact).max() < 0.02
+
+
+def test_divergence_is_reported(task):
+    with pytest.raises(IdiolectError, match=r"diverged.*Lower `learning_rate`"):
+        train(task, learning_rate=1e30)
+
+
+def test_a_newer_or_damaged_model_is_refused(tmp_path):
+    with pytest.raises(IdiolectError, match="not a whole model folder"):
+        read_description(tmp_path)
+    write_json(tmp_path / "model.json", {"format_version": 99})
+    with pytest.raises(IdiolectError, match="needs a newer idiolect"):
+        read_description(tmp_path)

@@ -1,0 +1,115 @@
+"""Each change reruns exactly the jobs that it invalidates."""
+
+import gzip
+
+import pytest
+
+pytestmark = pytest.mark.workflow
+
+TABLE_1 = {"tabulate/verification", "render_table/verification"}
+SIAMESE = ["planted.sroberta", "planted.sbert", "shuffled.sroberta"]
+
+
+def trained(*runs):
+    return {f"{rule}/{run}" for run in runs for rule in ("train_model", "score_pairs")} | TABLE_1
+
+
+def tables(*names):
+    return {f"{rule}/{name}" for name in names for rule in ("tabulate", "render_table")}
+
+
+@pytest.fixture
+def project(finished, tmp_path):
+    return finished.copy(tmp_path / "project")
+
+
+def append_record(path, line):
+    path.write_bytes(gzip.compress(gzip.decompress(path.read_bytes()) + line))
+
+
+def test_nothing_changed(project):
+    assert project.pending() == set()
+
+
+def test_comments_edited(project):
+    project.edit("src/idiolect/training/loss.py", "def class_w", "# A note.\ndef class_w")
+    project.edit("src/idiolect/corpus/pairs.py", '"""Domain-balanced', '"""Balanced')
+    project.edit("workflow/scripts/train_model.py", "with logged_to", "# A note.\nwith logged_to")
+    project.edit("workflow/rules/train.smk", "rule train_model", "# A note.\nrule train_model")
+    project.edit("envs/torch-cpu.yaml", "channels", "# A note.\nchannels")
+    project.edit("config/config.yaml", "seed:", "# A note.\nseed:")
+    assert project.pending() == set()
+
+
+def test_table_style_edited(project):
+    project.edit("src/idiolect/report/formats.py", r"\toprule", r"\hline")
+    names = ("verification", "funnel", "pairs", "prices")
+    assert project.pending() == {f"render_table/{name}" for name in names}
+
+
+def test_metrics_edited(project):
+    project.edit("src/idiolect/analysis/metrics.py", "0.025", "0.05")
+    assert project.pending() == TABLE_1
+
+
+def test_loss_edited(project):
+    project.edit("src/idiolect/training/loss.py", 'settings["alpha"] *', '2 * settings["alpha"] *')
+    assert project.pending() == trained(*SIAMESE)
+
+
+def test_one_setting_of_one_model_changed(project):
+    project.configure({"models": {"sbert": {"alpha": 10}}})
+    assert project.pending() == trained("planted.sbert")
+
+
+def test_a_setting_given_again_in_another_spelling(project):
+    assert (
+        project.pending("--config", "models={sbert: {learning_rate: 3e-3, alpha: 30.0}}") == set()
+    )
+
+
+def test_one_model_added(project):
+    project.configure({"models": {"deeper": {"layers": 2}}})
+    assert project.pending() == trained("planted.deeper")
+
+
+def test_one_model_removed(project):
+    project.configure({"models": {"sbert": None}})
+    assert project.pending() == TABLE_1
+
+
+def test_input_of_one_corpus_changed(project):
+    append_record(project.folder / "shuffled/categoryFilesSmall/Books_5.json.gz", b"{}\n")
+    corpus = {f"{rule}/shuffled" for rule in ("clean_corpus", "filter_corpus", "sample_pairs")}
+    assert project.pending() == (
+        {"read_source/shuffled.categoryFilesSmall"}
+        | corpus
+        | trained("shuffled.sroberta", "shuffled.domain")
+        | tables("funnel", "pairs")
+    )
+
+
+def test_code_of_one_model_edited(project):
+    project.edit("src/idiolect/models/untrained.py", "keepdim=True)", "keepdim=True) / 2")
+    assert project.pending() == trained("planted.untrained")
+
+
+def test_code_of_an_unused_format_edited(project):
+    project.edit("src/idiolect/corpus/readers/mail.py", "aw|sv", "aw|sv|vs")
+    project.edit("src/idiolect/corpus/cleaning/mail.py", "LINES = 12", "LINES = 9")
+    assert project.pending() == set()
+
+
+def test_prices_changed(project):
+    append_record(project.folder / "planted/metaFiles2/meta_Books.json.gz", b'{"asin": "B9"}\n')
+    assert project.pending() == {"read_prices/planted.metaFiles2"} | tables("prices")
+
+
+def test_version_of_torch_changed(project):
+    project.edit("envs/torch-cpu.yaml", "pytorch=2", "pytorch=3")
+    assert project.pending() == trained(*SIAMESE, "planted.untrained")
+
+
+def test_hardware_changed(project):
+    project.configure({"hardware": {"gpu": True, "checkpoint_seconds": 5}})
+    assert project.pending("--profile", "slurm-gpu") == set()
