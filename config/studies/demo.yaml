@@ -16,9 +16,8 @@ pairs: {per_training_author: 12}
 recipes:
   siamese:
     layers: 1
-    learning_rate: 1.0e-4
-    batch_pairs: 32
-    micro_batch_pairs: 16
+    learning_rate: 3.0e-5
+    batch_pairs: 16
     epochs: 2
     windows: 4
 

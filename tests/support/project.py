@@ -17,9 +17,9 @@ ROOT = Path(__file__).parents[2]
 TINY = {
     "max_tokens": 48,
     "layers": 1,
-    "learning_rate": 3e-3,
+    "learning_rate": 1e-3,
     "batch_pairs": 32,
-    "epochs": 3,
+    "epochs": 4,
     "patience": 3,
     "precision": "fp32",
 }
@@ -66,8 +66,19 @@ class Project:
 
     def start(self, *arguments, cores=2):
         study = ["--configfile", "study.yaml"] if (self.folder / "study.yaml").exists() else []
+        # Tiny models spend their time on imports, which a second thread does not speed up.
+        side_by_side = ["--set-threads", "train_model=1", "score_pairs=1"] if cores == 2 else []
         return subprocess.Popen(
-            [sys.executable, "-m", "snakemake", *study, "--cores", str(cores), *arguments],
+            [
+                sys.executable,
+                "-m",
+                "snakemake",
+                *study,
+                *side_by_side,
+                "--cores",
+                str(cores),
+                *arguments,
+            ],
             cwd=self.folder,
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,

@@ -63,11 +63,11 @@ def read(tmp_path):
     [
         (
             "reviews_Gift_Cards_5.json.gz",
-            b"{'reviewerID': 'A1', 'asin': 'B1', 'reviewText': \"It's ok\", 'unixReviewTime': 60}",
+            b"{'reviewerID': 'A1', 'asin': 'B1', 'reviewText': \"It's ok\", 'unixReviewTime': 1e9}",
         ),
         (
             "Gift_Cards_5.json.gz",
-            {"reviewerID": "A1", "asin": "B1", "reviewText": "It's ok", "unixReviewTime": 60},
+            {"reviewerID": "A1", "asin": "B1", "reviewText": "It's ok", "unixReviewTime": 1e9},
         ),
         (
             "Gift_Cards.jsonl.gz",
@@ -76,7 +76,7 @@ def read(tmp_path):
                 "asin": "V",
                 "parent_asin": "B1",
                 "text": "It's ok",
-                "timestamp": 6e4,
+                "timestamp": 1e12,
             },
         ),
     ],
@@ -85,7 +85,7 @@ def read(tmp_path):
 def test_amazon_releases_give_the_same_row(read, name, record):
     records = read("amazon", name, gzip.compress(lines(record)))
     assert records.select("author", "domain", "item", "time", "text").rows() == [
-        ("A1", "Gift_Cards", "B1", datetime(1970, 1, 1, 0, 1), "It's ok")
+        ("A1", "Gift_Cards", "B1", datetime(2001, 9, 9, 1, 46, 40), "It's ok")
     ]
 
 
@@ -118,9 +118,9 @@ def test_broken_characters_do_not_cost_the_text(read, body, text):
     assert records.select("author", "text").rows() == [("12", text)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_json_lines_as_windows_saves_them(read, encoding):
-    content = f"{json.dumps(COMMENT)}\r\n\r\n{json.dumps(COMMENT)}".encode(encoding)
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8-sig", "\r\n" * 2), ("utf-16", "\r")])
+def test_json_lines_as_other_systems_save_them(read, encoding, end):
+    content = f"{json.dumps(COMMENT)}{end}{json.dumps(COMMENT)}".encode(encoding)
     assert read("pushshift", "c.jsonl", content)["text"].to_list() == ["Hi", "Hi"]
 
 

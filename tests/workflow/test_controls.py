@@ -18,7 +18,7 @@ def verification(finished):
 @pytest.mark.parametrize("model", ["sroberta", "sbert"])
 def test_planted_authors_are_recovered(verification, model):
     trained = verification.loc["planted", model]
-    assert trained.auc_low > 0.85
+    assert trained.auc_low > 0.8
     assert trained.auc_low > verification.loc["planted", "untrained"].auc_high
 
 

@@ -1,1 +1,1 @@
-"""One module per recipe, each with `load(folder, device)`, and the parts they share."""
+"""One module per recipe, each with `load(folder, hardware)`, and the parts they share."""

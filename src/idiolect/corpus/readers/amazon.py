@@ -7,7 +7,7 @@ import polars as pl
 
 from idiolect.corpus.readers.json_lines import read_json_lines
 from idiolect.corpus.readers.members import Members
-from idiolect.corpus.readers.records import from_seconds
+from idiolect.corpus.readers.records import from_unix_time
 
 FILE_NAME = re.compile(r"(?P<meta>meta_)?(?:reviews_)?(?P<domain>.+?)(?:_5)?\.(?:nd)?jsonl?", re.I)
 FIELDS = (
@@ -18,10 +18,6 @@ FIELDS = (
 
 def read(members: Members) -> Iterator[pl.DataFrame]:
     item = pl.coalesce("parent_asin", "asin")
-    seconds = pl.coalesce(
-        pl.col("unixReviewTime").cast(pl.Float64, strict=False),
-        pl.col("timestamp").cast(pl.Float64, strict=False) / 1000,
-    )
     for member in members:
         name = FILE_NAME.fullmatch(member.name)
         if name is None or name["meta"]:
@@ -33,7 +29,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
                 author=pl.coalesce("reviewerID", "user_id"),
                 author_name="reviewerName",
                 domain=pl.lit(name["domain"]),
-                time=from_seconds(seconds),
+                time=from_unix_time(pl.coalesce("unixReviewTime", "timestamp")),
                 thread=item,  # two reviews of one product are no test of style
                 item=item,
                 text=pl.coalesce("reviewText", "text"),

@@ -7,7 +7,7 @@ import polars as pl
 
 from idiolect.corpus.readers.json_lines import read_json_lines
 from idiolect.corpus.readers.members import Members
-from idiolect.corpus.readers.records import from_seconds
+from idiolect.corpus.readers.records import from_unix_time
 from idiolect.corpus.readers.reddit import unless_deleted
 
 FIELDS = ("id", "speaker", "user", "conversation_id", "root", "timestamp", "text")
@@ -24,7 +24,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
                 "dropped",
                 author=unless_deleted(pl.coalesce("speaker", "user")),
                 domain=pl.col("meta").struct["subreddit"].fill_null(corpus),
-                time=from_seconds(pl.col("timestamp")),
+                time=from_unix_time(pl.col("timestamp")),
                 document="id",
                 thread=pl.coalesce("conversation_id", "root"),
                 text=unless_deleted(pl.col("text")),

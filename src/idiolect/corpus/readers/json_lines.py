@@ -59,7 +59,7 @@ def _parse_block(block: bytes, schema: Mapping[str, Any]) -> pl.DataFrame:
         strings = pl.col(pl.String).str.contains("\0", literal=True).any()
         if frame.height == lines and not frame.select(pl.any_horizontal(strings)).item():
             return frame.with_columns(dropped=pl.lit(None, pl.String))
-    records = [_parse_line(line) for line in block.split(b"\n") if line.strip()]
+    records = [_parse_line(line) for line in block.splitlines() if line.strip()]
     rows = [
         _pick(record, schema) | {"dropped": None if isinstance(record, dict) else steps.UNREADABLE}
         for record in records

@@ -7,7 +7,7 @@ import polars as pl
 
 from idiolect.corpus.readers.json_lines import read_json_lines
 from idiolect.corpus.readers.members import Members
-from idiolect.corpus.readers.records import from_seconds
+from idiolect.corpus.readers.records import from_unix_time
 from idiolect.corpus.readers.reddit import unless_deleted
 
 FILE_NAME = re.compile(r"[^.]+|.+\.(nd)?jsonl?", re.I)  # RC_2015-01 has no extension
@@ -25,7 +25,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
                 "dropped",
                 author=unless_deleted(pl.col("author")),
                 domain="subreddit",
-                time=from_seconds(pl.col("created_utc")),
+                time=from_unix_time(pl.col("created_utc")),
                 # Comments and submissions are numbered apart; Reddit's own prefixes tell which.
                 document=pl.when(is_submission).then(pl.lit("t3_")).otherwise(pl.lit("t1_"))
                 + pl.col("id"),

@@ -33,8 +33,13 @@ def frames_of(rows: Iterable[Mapping[str, Any]]) -> Iterator[pl.DataFrame]:
         yield pl.from_dicts(batch, schema=RECORDS)
 
 
-def from_seconds(seconds: pl.Expr) -> pl.Expr:
-    """Unix time, which dumps write as integers, decimals or strings."""
-    number = seconds.cast(pl.Float64, strict=False)
-    milliseconds = pl.when(number.abs() < 1e10).then((number * 1000).round())
-    return milliseconds.cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
+def from_unix_time(written: pl.Expr) -> pl.Expr:
+    """Dumps write seconds or milliseconds, as integers, decimals or strings."""
+    number = written.cast(pl.Float64, strict=False)
+    milliseconds = (
+        pl.when(number.abs() < 1e10)  # as milliseconds, this would be early 1970
+        .then(number * 1000)
+        .when(number.abs() < 1e13)
+        .then(number)
+    )
+    return milliseconds.round().cast(pl.Int64, strict=False).cast(pl.Datetime("ms"))
