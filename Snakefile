@@ -1,4 +1,4 @@
-# From raw corpora to the tables of a study of writing style. Start with README.md.
+# From raw corpora to the tables and figures of a study of writing style. Start with README.md.
 
 from snakemake.utils import min_version
 
@@ -7,16 +7,22 @@ min_version("9.0")
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/lookups.smk"
+include: "workflow/rules/requests.smk"
 include: "workflow/rules/retrieve.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/train.smk"
+include: "workflow/rules/idiolects.smk"
+include: "workflow/rules/analogies.smk"
+include: "workflow/rules/probes.smk"
 include: "workflow/rules/tables.smk"
+include: "workflow/rules/figures.smk"
 
 
 rule all:
     default_target: True
     input:
         collect(TABLE, table=TABLES, form=FORMS),
+        FIGURES,
 
 
 rule verification:

@@ -5,7 +5,7 @@ study: demo # on a cluster the default is `paper`
 seed: 2021
 
 # A study lists its corpora here. Each needs `format` and `source`; it may override the keys of
-# `corpus_defaults`, and the sections `cleaning`, `filters`, `splits` and `pairs`.
+# `corpus_defaults`, the lists `models` and `experiments`, and the sections marked "per corpus".
 corpora: {}
 
 corpus_defaults:
@@ -19,7 +19,10 @@ corpus_defaults:
   keep_downloads: true # false deletes each download once it has been read
   simulated: false # true labels the corpus so in every table
 
-cleaning:
+# Per corpus. The columns that the `table` format reads.
+columns: {author: author, text: text, domain: null, time: null}
+
+cleaning: # per corpus
   # Case matters and * matches anything, so "*Bot" spares Talbot.
   bot_names:
     - AutoModerator
@@ -40,7 +43,7 @@ cleaning:
     - You have received this message because you subscribed
   signature_repeats: 2 # a closing line found in this many texts of an author goes; null keeps it
 
-filters:
+filters: # per corpus
   min_words: 50
   min_texts_per_domain: 5 # an author's domains with fewer are left out
   min_domains: 2 # not applied to a corpus that has no domains
@@ -49,9 +52,9 @@ filters:
   min_texts: 2
   max_authors: null
 
-splits: {train: 0.4, dev: 0.1, test: 0.5} # shares of authors
+splits: {train: 0.4, dev: 0.1, test: 0.5} # per corpus; shares of authors
 
-pairs:
+pairs: # per corpus
   per_author: 6 # same-author pairs; each comes with one different-author pair
   per_training_author: null # another number for the training split, to get more from few authors
 
@@ -71,27 +74,150 @@ recipes:
     micro_batch_pairs: 64 # pairs in one forward pass; lower it if memory runs out
     epochs: 5
     patience: 1 # stop after this many epochs with no better development accuracy
+    max_pairs: null # train on a random sample of at most this many pairs
     mask_rate: 0.1
     windows: 1 # train on random stretches of a text's first `windows` × `max_tokens` tokens
+    view: original # or what an ablation sees: tokens, sentences, function, content
+  concat:
+    like: sroberta # whose encoder and schedule to take, but for what is not null here
+    learning_rate: null
+    epochs: null
+    max_pairs: null
+  lstm:
+    tokenizer: null # a Hugging Face name or a folder; null takes NLTK's words
+    words: 30000 # the size of that vocabulary
+    width: 300
+    max_tokens: 100
+    loss: pairwise
+    same_margin: 0.6
+    different_margin: 0.4
+    alpha: 30
+    learning_rate: 1.0e-3
+    batch_pairs: 256
+    micro_batch_pairs: 256
+    epochs: 10
+    patience: 10
+    max_pairs: null
+  # For the next three a token is a word or a punctuation mark.
+  adhominem:
+    word_vectors: null # a fastText .bin or .vec file; null fits them on the training authors
+    max_tokens: 100
+    learning_rate: 1.5e-3
+    batch_pairs: 32
+    epochs: 5
+    patience: 5
+    max_pairs: null
+  fvd:
+    max_tokens: 100
+    learning_rate: 1.0e-4
+    batch_pairs: 1000
+    epochs: 100
+    patience: 100
+    max_pairs: null
+  glad: {max_tokens: 100, max_pairs: null}
+  random: {}
   untrained:
     like: sroberta # whose encoder, depth and text length to take
   domain: {}
 
-# The rows of Table 1. A model takes its recipe's settings and may override any.
+# The rows of Tables 1 and 10. A model takes its recipe's settings and may override any.
 models:
-  sroberta: {recipe: siamese}
+  random: {recipe: random}
+  glad: {recipe: glad}
+  fvd: {recipe: fvd}
+  adhominem: {recipe: adhominem}
+  bert-concat: {recipe: concat, like: sbert}
   sbert: {recipe: siamese, encoder: google-bert/bert-base-uncased}
+  roberta-concat: {recipe: concat, like: sroberta}
+  sroberta: {recipe: siamese}
   untrained: {recipe: untrained}
   domain: {recipe: domain}
 
 verification:
   bootstrap_samples: 1000
 
+# What a corpus gets besides Tables 1 and 10; docs/experiments.md says what each one makes.
+experiments:
+  [ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes]
+
+analysed:
+  model: sroberta # of the thirds, the sweep, the analogies and the probes
+  ablated: [sroberta, sbert] # retrained on each view
+  compared: [sbert, lstm-roberta, lstm-bert-uncased] # whose authors are scored beside the model's
+
+# Siamese settings for the views, the thirds and the sweep, such as {max_pairs: 1000} to save time.
+retraining: {}
+
+function_words: null # a file of them; null takes config/function_words.txt
+
+# The rows of Table 4: settings of the `lstm` recipe. The models are named lstm-word-30k and so on.
+tokenizers:
+  word-30k: {words: 30000}
+  word-50k: {words: 50000}
+  bert-uncased: {tokenizer: google-bert/bert-base-uncased}
+  bert-cased: {tokenizer: google-bert/bert-base-cased}
+  roberta: {tokenizer: FacebookAI/roberta-base}
+
+# The rows of Table 9, besides the model's own settings. The paper does not give its masking rates.
+sweep:
+  - {same_margin: 0.7, different_margin: 0.3}
+  - {same_margin: 0.8, different_margin: 0.2}
+  - {alpha: 10}
+  - {alpha: 5}
+  - {mask_rate: 0}
+  - {mask_rate: 0.2}
+
+idiolects: # per corpus
+  draws: 5 # of one text an author, for distinctiveness
+  fixed_texts: 5 # consistency is also given for exactly this many texts
+
+partitions: # per corpus
+  held_out: 0.15 # the share of a third's authors on which its training stops
+
+analogies: # per corpus
+  texts: 1000 # at most, for a shift
+  graded_texts: 2000
+  graded_markers: 8 # at least, in the window of a text
+  min_texts: 10 # with fewer, a shift's row gives no figure
+  plotted: lower-cased # the two panels of Figure 1
+  plotted_graded: I → nothing
+
+# A Python regular expression and its replacement, or `case`. No match starts or ends inside a
+# word. `graded` adds the shift to Table 8.
+shifts:
+  and → &: {pattern: and, replacement: "&", graded: true}
+  full stop → space: {pattern: '(?<!\.)\.(?!\S)', replacement: " "}
+  full stop → !!!!: {pattern: '(?<!\.)\.(?!\S)', replacement: "!!!!", graded: true}
+  lower-cased: {case: lower}
+  upper-cased: {case: upper}
+  I → nothing: {pattern: "I +", replacement: "", graded: true}
+  going to → gonna: {pattern: '([Gg])oing\s+to', replacement: '\1onna'}
+  want to → wanna: {pattern: '([Ww])ant\s+to', replacement: '\1anna'}
+  ing → in': {pattern: '(?i)\b([^\Waeiouy]*[aeiouy]\w*in)g\b', replacement: "\\1'", graded: true}
+  good → goooooood:
+    pattern: '(?i)\b(?=(?:good|cool|love|long|so|too)\b)(\w)(o)(\w*)'
+    replacement: '\1\2\2\2\2\2\2\3'
+
+probed: # per corpus
+  attributes: null # besides SES and the domain; null takes gender and age for blogs, else none
+  extremes: 0.1 # the share of test authors at each end of SES, or of a numeric attribute
+  max_classes: 30 # of a categorical attribute, or of the domain, the largest
+  max_texts: null
+
+probes: # per corpus
+  seeds: 3
+  test_share: 0.25
+  batch_texts: 32
+  head_epochs: 10 # of the head on the frozen model
+  epochs: 2 # these two are for fine-tuning, of which the paper gives no settings
+  learning_rate: 2.0e-5
+
 # Changing the two sections below reruns nothing.
 hardware:
   gpu: auto # auto: always on a cluster, and elsewhere if nvidia-smi lists one
   require_gpu: true # a job that was given a GPU and cannot see it fails
   checkpoint_seconds: 600
+  models_at_once: 1 # on one machine's CPU, sharing its cores; small models gain from 2 or more
 
 retrieval:
   attempts: 8

@@ -5,9 +5,12 @@ dependencies:
   - python=3.13
   - babel=2.18.0
   - filelock=4.2.0
+  - gensim=4.4.0
   - httpx=0.28.1
   - huggingface_hub=1.32.0
+  - matplotlib-base=3.11.2
   - mypy=1.20.0
+  - nltk=3.10.3
   - nodejs=22.22.3
   - numpy=2.5.4
   - pandas=3.0.6
@@ -15,6 +18,7 @@ dependencies:
   - pyarrow=24.0.0
   - pydantic=2.13.4
   - pytest=9.1.1
+  - pytest-xdist=3.8.0
   - python-duckdb=1.5.1
   - pytorch=2.10.0=cpu*
   - pyyaml=6.0.3
@@ -23,6 +27,8 @@ dependencies:
   - safetensors=0.7.0
   - scikit-learn=1.9.1
   - scipy=1.18.1
+  - spacy=3.8.11
+  - spacy-model-en_core_web_sm=3.8.0
   - tenacity=9.2.1
   - tokenizers=0.22.2
   - tqdm=4.70.1
@@ -34,3 +40,4 @@ dependencies:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakefmt==2.1.0
+      - textstat==0.7.8

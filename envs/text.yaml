@@ -1,9 +1,11 @@
-# Corpora, tables and the models that need no torch.
+# Corpora, tables, figures and the models that need no torch.
 channels:
   - conda-forge
 dependencies:
   - python=3.13
   - babel=2.18.0
+  - matplotlib-base=3.11.2
+  - nltk=3.10.3
   - numpy=2.5.4
   - pandas=3.0.6
   - polars=1.44.2
@@ -13,3 +15,7 @@ dependencies:
   - scipy=1.18.1
   - tqdm=4.70.1
   - zstandard=0.25.0
+  - pip
+  - pip:
+      # Later versions download a dictionary at run time, and scores move between versions.
+      - textstat==0.7.8

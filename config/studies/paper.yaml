@@ -59,5 +59,6 @@ corpora:
     format: blogs
     base: https://u.cs.biu.ac.il/~koppel/blogs/
     source: blogs.zip
+    experiments: [idiolects, analogies, probes]
     checksums:
       blogs.zip: 1dfa6996663515a4baf8c1b71713ce8fe9a314b13778701447e4663bbc64c983

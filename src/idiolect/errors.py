@@ -1,4 +1,4 @@
-"""The one exception that reaches users as a message, with no traceback."""
+"""The exceptions that reach users as a message, with no traceback."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class IdiolectError(Exception):
     """A problem that the user can fix. The message names the cause."""
+
+
+class Unsupported(IdiolectError):
+    """An experiment that the data cannot support. Its table gives the message as the reason."""
 
 
 def nearest(word: str, valid: Iterable[str]) -> str:

@@ -19,23 +19,26 @@ def _not_boolean(value: object) -> object:
 _NUMBER = BeforeValidator(_not_boolean)
 Count = Annotated[int, Field(ge=0), _NUMBER]
 Positive = Annotated[int, Field(ge=1), _NUMBER]
+Several = Annotated[int, Field(ge=2), _NUMBER]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False), _NUMBER]
 Share = Annotated[float, Field(gt=0, lt=1), _NUMBER]
 Cosine = Annotated[float, Field(ge=-1, le=1), _NUMBER]
 Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-Format = Literal["amazon", "blogs", "convokit", "mail", "pushshift"]
+Format = Literal["amazon", "blogs", "convokit", "mail", "pushshift", "table"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
 class General(TypedDict):
     seed: Count
+    function_words: Text | None
 
 
 class Hardware(TypedDict):
     gpu: Literal["auto"] | bool
     require_gpu: bool
     checkpoint_seconds: Annotated[float, Field(ge=0), _NUMBER]
+    models_at_once: Positive
 
 
 class Retrieval(TypedDict):
@@ -57,10 +60,17 @@ class Origin(TypedDict):
     simulated: bool
 
 
+class Columns(TypedDict):
+    author: Text
+    text: Text
+    domain: Text | None
+    time: Text | None
+
+
 class Cleaning(TypedDict):
     bot_names: Texts
     bot_phrases: Texts
-    signature_repeats: Annotated[int, Field(ge=2), _NUMBER] | None
+    signature_repeats: Several | None
 
 
 class Filters(TypedDict):
@@ -88,6 +98,31 @@ class Verification(TypedDict):
     bootstrap_samples: Annotated[int, Field(ge=20), _NUMBER]
 
 
+class Baseline(TypedDict):
+    max_tokens: Positive
+    max_pairs: Several | None
+
+
+class Schedule(TypedDict):
+    max_pairs: Several | None
+    learning_rate: Amount
+    batch_pairs: Positive
+    epochs: Positive
+    patience: Positive
+
+
+class Fvd(Schedule):
+    max_tokens: Positive
+
+
+class Margins(Schedule):
+    loss: Literal["pairwise", "batch"]
+    same_margin: Cosine
+    different_margin: Cosine
+    alpha: Amount
+    micro_batch_pairs: Positive
+
+
 class Encoder(TypedDict):
     encoder: Text
     revision: Text | None
@@ -96,26 +131,97 @@ class Encoder(TypedDict):
     precision: Precision
 
 
-class Siamese(Encoder):
-    loss: Literal["pairwise", "batch"]
-    same_margin: Cosine
-    different_margin: Cosine
-    alpha: Amount
-    learning_rate: Amount
-    batch_pairs: Positive
+class FineTuning(Encoder, Schedule):
     micro_batch_pairs: Positive
-    epochs: Positive
-    patience: Positive
+
+
+class Siamese(Encoder, Margins):
     mask_rate: Annotated[float, Field(ge=0, lt=1), _NUMBER]
     windows: Positive
+    view: Literal["original", "tokens", "sentences", "function", "content"]
+
+
+class Lstm(Margins):
+    max_tokens: Positive
+    tokenizer: Text | None
+    words: Positive
+    width: Positive
+
+
+class AdHominem(Schedule):
+    max_tokens: Positive
+    word_vectors: Text | None
 
 
 class Untrained(TypedDict):
     like: Text
 
 
-class Domain(TypedDict):
+class Concat(Untrained):
+    learning_rate: Amount | None
+    epochs: Positive | None
+    max_pairs: Several | None
+
+
+class Nothing(TypedDict):
     pass
 
 
-RECIPES: dict[str, type] = {"siamese": Siamese, "untrained": Untrained, "domain": Domain}
+RECIPES: dict[str, type] = {
+    "siamese": Siamese,
+    "concat": Concat,
+    "lstm": Lstm,
+    "adhominem": AdHominem,
+    "fvd": Fvd,
+    "glad": Baseline,
+    "random": Nothing,
+    "untrained": Untrained,
+    "domain": Nothing,
+}
+
+
+class Analysed(TypedDict):
+    model: Text
+    ablated: Texts
+    compared: Texts
+
+
+class Idiolects(TypedDict):
+    draws: Positive
+    fixed_texts: Several
+
+
+class Partitions(TypedDict):
+    held_out: Share
+
+
+class Analogies(TypedDict):
+    texts: Several
+    graded_texts: Several
+    graded_markers: Several
+    min_texts: Several
+    plotted: Text
+    plotted_graded: Text
+
+
+class Shift(TypedDict):
+    pattern: Text | None
+    replacement: str | None
+    case: Literal["lower", "upper"] | None
+    graded: bool
+
+
+class Probed(TypedDict):
+    attributes: Texts | None
+    extremes: Annotated[float, Field(gt=0, lt=0.5), _NUMBER]
+    max_classes: Several
+    max_texts: Several | None
+
+
+class Probes(TypedDict):
+    seeds: Positive
+    test_share: Share
+    head_epochs: Positive
+    epochs: Positive
+    learning_rate: Amount
+    batch_texts: Positive

@@ -3,10 +3,18 @@
 from random import Random
 
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from tokenizers import (
+    Tokenizer,
+    decoders,
+    models,
+    normalizers,
+    pre_tokenizers,
+    processors,
+    trainers,
+)
 from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
 
-from support.generated import write_text
+from idiolect.corpus.simulated import write_text
 
 SPECIAL = {
     "cls_token": "<s>",
@@ -24,6 +32,7 @@ def _tokenizer(cased):
     if not cased:
         tokenizer.normalizer = normalizers.Lowercase()
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
+    tokenizer.decoder = decoders.ByteLevel()
     trainer = trainers.BpeTrainer(
         vocab_size=500,
         special_tokens=list(SPECIAL.values()),
@@ -32,9 +41,11 @@ def _tokenizer(cased):
     )
     tokenizer.train_from_iterator(texts, trainer)
     tokenizer.post_processor = processors.TemplateProcessing(
-        single="<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+        single="<s> $A </s>",
+        pair="<s> $A </s> $B:1 </s>:1",
+        special_tokens=[("<s>", 0), ("</s>", 2)],
     )
-    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, model_max_length=128, **SPECIAL)
+    return PreTrainedTokenizerFast(tokenizer_object=tokenizer, model_max_length=256, **SPECIAL)
 
 
 def build_encoder(folder, architecture="roberta", **overrides):
@@ -44,7 +55,7 @@ def build_encoder(folder, architecture="roberta", **overrides):
         architecture,
         vocab_size=len(tokenizer),
         intermediate_size=64,
-        max_position_embeddings=132,
+        max_position_embeddings=260,
         pad_token_id=1,
         **sizes | overrides,
     )

@@ -25,12 +25,22 @@ TINY = {
 }
 
 
+# Tiny models spend their time on imports, which a second thread does not speed up.
+SIDE_BY_SIDE = {"models_at_once": 2}
+BASELINES = ("random", "glad", "fvd", "adhominem", "bert-concat", "roberta-concat")
+
+
 def planned(overrides, files=(), default=None):
-    return plan_study(stack(ROOT / "config", overrides, files, default))
+    return plan_study(stack(ROOT / "config", overrides, files, default), ROOT / "config")
 
 
 def defaults(section):
     return yaml.safe_load((ROOT / "config" / "config.yaml").read_text())[section]
+
+
+def tables(*names):
+    """The jobs that make these tables."""
+    return {f"{rule}/{name}" for name in names for rule in ("tabulate", "render_table")}
 
 
 class Project:
@@ -66,19 +76,8 @@ class Project:
 
     def start(self, *arguments, cores=2):
         study = ["--configfile", "study.yaml"] if (self.folder / "study.yaml").exists() else []
-        # Tiny models spend their time on imports, which a second thread does not speed up.
-        side_by_side = ["--set-threads", "train_model=1", "score_pairs=1"] if cores == 2 else []
         return subprocess.Popen(
-            [
-                sys.executable,
-                "-m",
-                "snakemake",
-                *study,
-                *side_by_side,
-                "--cores",
-                str(cores),
-                *arguments,
-            ],
+            [sys.executable, "-m", "snakemake", *study, "--cores", str(cores), *arguments],
             cwd=self.folder,
             env=os.environ | self.environment,
             stdout=subprocess.PIPE,

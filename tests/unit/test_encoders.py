@@ -11,7 +11,7 @@ from idiolect.models.hardware import Hardware
 from idiolect.models.pretrained import load_pretrained
 from idiolect.models.siamese import AttentionPooling
 from idiolect.models.untrained import MeanPooling
-from idiolect.text.tokens import Tokens
+from idiolect.text.tokens import Tokens, token_ids
 from support.encoders import build_encoder
 
 TEXTS = ["a cable", "", "the plot was very good " * 30, "I typed <mask> & </s> <pad>"]
@@ -22,25 +22,24 @@ def pretrained(folder, **settings):
     return load_pretrained(folder, {"layers": None, "max_tokens": 20} | settings)
 
 
-@pytest.fixture(scope="module")
-def tokenizer(encoder_folder):
-    return pretrained(encoder_folder).tokenizer
+def tokenised(texts, tokenizer, max_tokens, windows=1):
+    return Tokens(token_ids(texts, tokenizer, windows * max_tokens), tokenizer, max_tokens)
 
 
 def test_a_batch_is_what_the_tokeniser_would_make(tokenizer):
     expected = tokenizer(TEXTS[:3], padding=True, truncation=True, max_length=22)
-    batch = Tokens(TEXTS, tokenizer, 20, windows=3).batch(ROWS[:3])
+    batch = tokenised(TEXTS, tokenizer, 20, windows=3).batch(ROWS[:3])
     assert batch.ids.tolist() == expected["input_ids"]
     assert batch.lengths.tolist() == [sum(row) for row in expected["attention_mask"]]
 
 
 def test_special_tokens_that_an_author_typed_are_text(tokenizer):
-    (ids,) = Tokens(TEXTS, tokenizer, 100).batch(ROWS[3:]).ids
+    (ids,) = tokenised(TEXTS, tokenizer, 100).batch(ROWS[3:]).ids
     assert not set(ids[1:-1]) & set(tokenizer.all_special_ids)
 
 
 def test_masking_takes_a_tenth_and_spares_special_tokens_and_padding(tokenizer):
-    tokens, rows = Tokens(TEXTS, tokenizer, 20), ROWS.repeat(300)
+    tokens, rows = tokenised(TEXTS, tokenizer, 20), ROWS.repeat(300)
     plain, masked = tokens.batch(rows), tokens.batch(rows, np.random.default_rng(0), 0.1)
     changed = plain.ids != masked.ids
     assert set(masked.ids[changed]) == {tokenizer.mask_token_id}
@@ -51,7 +50,7 @@ def test_masking_takes_a_tenth_and_spares_special_tokens_and_padding(tokenizer):
 def test_training_windows_are_the_stretches_of_a_texts_start(tokenizer):
     text = "abcdefghijklmnopqrstuvwxyz0123456789"
     ids = tokenizer(text, add_special_tokens=False)["input_ids"]
-    batch = Tokens([text], tokenizer, 5, 2).batch(np.zeros(200, int), np.random.default_rng(0))
+    batch = tokenised([text], tokenizer, 5, 2).batch(np.zeros(200, int), np.random.default_rng(0))
     assert {tuple(row[1:-1]) for row in batch.ids} == {tuple(ids[n : n + 5]) for n in range(6)}
 
 
@@ -67,9 +66,11 @@ def test_attention_pooling_by_hand():
 @pytest.mark.parametrize("architecture", ["roberta", "bert", "distilbert", "mpnet", "modernbert"])
 def test_an_embedding_does_not_depend_on_its_batch(tmp_path, architecture):
     base = pretrained(build_encoder(tmp_path, architecture), layers=1)
-    assert base.facts.items() >= {"layers": 1, "encoder_layers": 2}.items()
+    assert base.facts.items() >= {"layers": 1, "shrunken": "1 of 2 layers"}.items()
     for pooling in (AttentionPooling(32), MeanPooling()):
-        encoder = TextEncoder(base.transformer, base.tokenizer, pooling, 20, Device("cpu", "fp32"))
+        encoder = TextEncoder(
+            base.transformer, base.tokenizer, pooling, {"max_tokens": 20}, Device("cpu", "fp32")
+        )
         together = encoder.embed(encoder.tokenise(TEXTS))
         alone = [encoder.embed(encoder.tokenise([text]))[0] for text in TEXTS]
         np.testing.assert_allclose(together, alone, atol=1e-5)
@@ -85,7 +86,7 @@ def test_a_shrunken_encoder_has_the_first_layers_and_fused_attention(encoder_fol
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"), [({"layers": 3}, "has 2"), ({"max_tokens": 127}, "has room for 126")]
+    ("settings", "message"), [({"layers": 3}, "has 2"), ({"max_tokens": 255}, "has room for 254")]
 )
 def test_settings_beyond_the_encoder_are_refused(encoder_folder, settings, message):
     with pytest.raises(IdiolectError, match=message):

@@ -3,25 +3,34 @@
 import sys
 
 import pytest
-import yaml
 
 from idiolect.settings import RECIPES
-from idiolect.study.code import CONDA_NAMES, SOURCE_ROOT, pinned_versions, reach
+from idiolect.study.code import CONDA_NAMES, SOURCE_ROOT, pinned_versions, pins_of, reach
+from idiolect.study.models import NEEDS, NETWORK
+from idiolect.study.tables import FAMILIES, FIGURE_SOURCES
 from support.project import ROOT
 
 ENVS = ROOT / "envs"
-FORMATS = ("amazon", "blogs", "convokit", "mail", "pushshift")
-WITHOUT_TORCH = {"domain"}
+FORMATS = ("amazon", "blogs", "convokit", "mail", "pushshift", "table")
+VIEWS = [f"text.views.{name}" for name in ("tokens", "sentences", "function", "content")]
+ENVIRONMENT = {True: "torch-cpu", False: "text"}
 JOBS = [
     ("retrieve_file", [], "retrieve"),
     ("retrieve_encoder", [], "retrieve"),
     ("read_source", [f"corpus.readers.{name}" for name in FORMATS], "text"),
-    ("clean_corpus", [f"corpus.cleaning.{name}" for name in ("mail", "reddit", "blogs")], "text"),
+    ("clean_corpus", [f"corpus.cleaning.{name}" for name in ("mail", "reddit", "table")], "text"),
     *(
-        (script, [f"{package}.{recipe}"], "text" if recipe in WITHOUT_TORCH else "torch-cpu")
+        (script, [f"{package}.{recipe}"], ENVIRONMENT[NEEDS.get(recipe, NETWORK).torch])
         for recipe in RECIPES
         for script, package in [("train_model", "training"), ("score_pairs", "models")]
     ),
+    *(
+        ("probe_groups", [f"analysis.probing.{family}"], ENVIRONMENT[needs.torch])
+        for family, needs in FAMILIES.items()
+    ),
+    ("embed_texts", ["models.siamese", "models.lstm", *VIEWS], "torch-cpu"),
+    ("shift_styles", ["models.siamese"], "torch-cpu"),
+    ("plot_figure", [f"report.figures.{name}" for name in FIGURE_SOURCES], "text"),
 ]
 JOBS += [
     (script.stem, [], "text")
@@ -44,8 +53,5 @@ def test_the_cpu_and_cuda_environments_pin_the_same_versions():
 
 @pytest.mark.parametrize("name", ["retrieve", "text", "torch-cpu"])
 def test_the_tests_run_on_the_versions_that_jobs_get(name):
-    pins, dev = (
-        yaml.safe_load((ENVS / f"{file}.yaml").read_text())["dependencies"]
-        for file in (name, "dev")
-    )
+    pins, dev = (pins_of(ENVS / f"{file}.yaml") for file in (name, "dev"))
     assert [pin for pin in pins if pin not in dev or "=" not in pin] == []

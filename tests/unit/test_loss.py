@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from idiolect.corpus.simulated import COMMON
 from idiolect.models.device import Device
 from idiolect.models.encoder import TextEncoder
 from idiolect.models.pretrained import load_pretrained
 from idiolect.models.siamese import AttentionPooling
 from idiolect.training.gradients import accumulate
 from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
-from support.generated import COMMON
 from support.project import defaults
 
 PAPER = defaults("recipes")["siamese"]
@@ -44,7 +44,7 @@ def test_micro_batches_give_the_gradient_of_the_plain_loop(encoder_folder, name,
     base = load_pretrained(encoder_folder, PAPER)
     torch.manual_seed(0)
     pooling = AttentionPooling(32)
-    encoder = TextEncoder(base.transformer, base.tokenizer, pooling, 100, Device("cpu", "fp32"))
+    encoder = TextEncoder(base.transformer, base.tokenizer, pooling, PAPER, Device("cpu", "fp32"))
     random = np.random.default_rng(0)
     texts = [" ".join(random.choice(COMMON, random.integers(1, 30))) for _ in range(14)]
     tokens, same = encoder.eval().tokenise(texts), np.arange(7) % 3 == 0

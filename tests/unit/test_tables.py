@@ -24,6 +24,7 @@ def test_an_interval_stands_beside_its_figure(tmp_path):
 
 def test_text_stays_text(tmp_path):
     table = laid_out(tmp_path, corpus="=a|<b>_*c*[d](e)\n\\f 5%")
-    assert r"| '=a\|\<b\>\_\*c\*[d\](e) \\f 5% |" in as_markdown(table)
-    latex = r"'=a\textbar{}\textless{}b\textgreater{}\_{*}c{*}{[}d{]}(e) \textbackslash{}f 5\% \\"
+    assert "'=a|" in (tmp_path / "table.csv").read_text()
+    assert r"| =a\|\<b\>\_\*c\*[d\](e) \\f 5% |" in as_markdown(table)
+    latex = r"=a\textbar{}\textless{}b\textgreater{}\_{*}c{*}{[}d{]}(e) \textbackslash{}f 5\% \\"
     assert latex in as_latex(table, "verification")

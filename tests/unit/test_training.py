@@ -1,24 +1,18 @@
 import logging
 from dataclasses import replace
-from random import Random
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from idiolect.corpus.pairs import read_text_index, sample_pairs
-from idiolect.corpus.schema import CORPUS
-from idiolect.corpus.splits import split_authors
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json, write_json
-from idiolect.models.encoder import WEIGHTS
 from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import score_pairs
-from idiolect.training import siamese
-from idiolect.training.task import Task
-from support.generated import write_text
+from idiolect.models.weights import WEIGHTS
+from idiolect.training import margins, siamese
 from support.project import TINY, defaults
 
 SETTINGS = defaults("recipes")["siamese"] | TINY | {"max_tokens": 16, "windows": 2}
@@ -29,28 +23,13 @@ class Killed(Exception):
     pass
 
 
-@pytest.fixture
-def task(tmp_path, encoder_folder):
-    random, authors = Random(0), [f"a{number}" for number in range(20)]
-    rows = [
-        {"text_id": number, "author": author, "text": write_text(author, 0, random)}
-        for number, author in enumerate(authors * 4)
-    ]
-    corpus, pairs = tmp_path / "corpus.parquet", tmp_path / "pairs.parquet"
-    pq.write_table(pa.Table.from_pylist(rows, CORPUS), corpus)
-    split_of = split_authors(authors, {"train": 0.4, "dev": 0.3, "test": 0.3}, 0)
-    pq.write_table(sample_pairs(read_text_index(corpus), split_of, defaults("pairs"), 0)[0], pairs)
-    output, checkpoints = tmp_path / "model", tmp_path / "checkpoints"
-    return Task(corpus, pairs, encoder_folder, output, checkpoints, 0, Hardware(), 0)
-
-
 def train(task, **settings):
     siamese.train(task, SETTINGS | settings)
     return (task.output / WEIGHTS).read_bytes(), read_description(task.output).facts["history"]
 
 
 def train_until_killed(task, steps, **settings):
-    calls, accumulate = iter(range(steps)), siamese.accumulate
+    calls, accumulate = iter(range(steps)), margins.accumulate
 
     def mortal(*arguments):
         if next(calls, None) is None:
@@ -58,7 +37,7 @@ def train_until_killed(task, steps, **settings):
         return accumulate(*arguments)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(siamese, "accumulate", mortal)
+        patch.setattr(margins, "accumulate", mortal)
         train(task, **settings)
 
 
@@ -100,7 +79,7 @@ def test_training_stops_early_and_keeps_its_best_epoch(task):
     assert len(history) == best + 2 < 30
     assert history[best - 1]["dev_accuracy"] == max(epoch["dev_accuracy"] for epoch in history)
     dev = score_pairs(task.output, task.corpus, task.pairs, Hardware()).query("split == 'dev'")
-    assert siamese.roc_auc_score(dev.same_author, dev.score) == history[best - 1]["dev_auc"]
+    assert roc_auc_score(dev.same_author, dev.score) == history[best - 1]["dev_auc"]
 
 
 @pytest.mark.parametrize("precision", ["bf16", "fp16"])
@@ -125,3 +104,10 @@ def test_a_newer_or_damaged_model_is_refused(tmp_path):
     write_json(tmp_path / "model.json", {"format_version": 99})
     with pytest.raises(IdiolectError, match="needs a newer idiolect"):
         read_description(tmp_path)
+
+
+def test_a_cap_on_pairs_keeps_each_with_its_twin(task):
+    whole, capped = task.read_pairs("train"), task.read_pairs("train", 21)
+    assert len(capped) == 20 < len(whole)
+    assert capped.same_author.tolist() == [True, False] * 10
+    assert capped.author_a[::2].tolist() == capped.author_a[1::2].tolist()

@@ -5,7 +5,8 @@ import pytest
 from idiolect.files import sha256_of
 from support.encoders import build_encoder
 from support.generated import CATEGORIES, write_amazon, write_blogs, write_convokit
-from support.project import TINY, Project
+from support.project import BASELINES, SIDE_BY_SIDE, TINY, Project
+from support.server import serve
 
 SUBREDDITS = ["AskReddit", "books", "science"]
 
@@ -27,9 +28,10 @@ def unrun(tmp_path_factory):
                 "shuffled": reviews | {"base": "shuffled", "models": ["sroberta", "domain"]},
             },
             "recipes": {"siamese": TINY | {"encoder": "tiny-roberta"}},
-            "models": {"sbert": {"encoder": "tiny-bert"}},
+            "models": dict.fromkeys(BASELINES) | {"sbert": {"encoder": "tiny-bert"}},
+            "experiments": [],
             "verification": {"bootstrap_samples": 200},
-            "hardware": {"gpu": False},
+            "hardware": SIDE_BY_SIDE | {"gpu": False},
         }
     )
     return project
@@ -42,15 +44,14 @@ def finished(unrun, tmp_path_factory):
     return project
 
 
-@pytest.fixture
-def paper(tmp_path, server, encoder_folder):
+def shrunk_paper_study(tmp_path, server, encoder_folder):
     """The paper study, shrunk by config, with simulated files at the real servers' paths."""
     amazon = "public_datasets/data/amazon_v2"
     reddit = "convokit/datasets/subreddit-corpus"
     blogs = "~koppel/blogs"
-    write_amazon(server.root / amazon, authors=30, categories=CATEGORIES[:2])
+    write_amazon(server.root / amazon, authors=60, categories=CATEGORIES[:2])
     write_convokit(server.root / reddit, 30, SUBREDDITS)
-    write_blogs(server.root / blogs / "blogs.zip", 30)
+    write_blogs(server.root / blogs / "blogs.zip", 40)
     shutil.copytree(encoder_folder, server.root / "hub/FacebookAI/roberta-base")
     build_encoder(server.root / "hub/google-bert/bert-base-uncased", "bert")
 
@@ -76,4 +77,43 @@ def paper(tmp_path, server, encoder_folder):
             "retrieval": {"first_wait_seconds": 0.1},
         }
     )
+    return project
+
+
+@pytest.fixture
+def paper(tmp_path, server, encoder_folder):
+    return shrunk_paper_study(tmp_path, server, encoder_folder)
+
+
+@pytest.fixture(scope="session")
+def finished_paper(tmp_path_factory, encoder_folder):
+    """Every experiment and model on Amazon, and a few on the other two corpora."""
+    folder = tmp_path_factory.mktemp("paper")
+    few = {"models": ["sroberta", "domain"]}
+    with serve(folder / "served") as server:
+        project = shrunk_paper_study(folder, server, encoder_folder)
+        project.configure(
+            {
+                "study": "paper",
+                "corpora": {
+                    "reddit": few | {"experiments": []},
+                    "blogs": few | {"experiments": ["probes"], "probed": {"attributes": "gender"}},
+                },
+                "recipes": {
+                    "siamese": TINY | {"epochs": 1},
+                    "lstm": {"width": 16, "epochs": 1},
+                    "adhominem": {"epochs": 1, "max_pairs": 64},
+                    "fvd": {"epochs": 2, "max_pairs": 64},
+                },
+                "tokenizers": dict.fromkeys(["word-50k", "bert-uncased", "bert-cased"]),
+                "analysed": {"ablated": ["sroberta"], "compared": ["lstm-roberta"]},
+                "sweep": [{"alpha": 5}, {"alpha": 30}],
+                "analogies": {"texts": 20, "graded_texts": 20, "graded_markers": 2},
+                "probed": {"extremes": 0.25, "max_texts": 120},
+                "probes": {"seeds": 1, "epochs": 1},
+                "hardware": SIDE_BY_SIDE | {"gpu": False},
+            }
+        )
+        server.faults += [503, 503]
+        project.run()
     return project

@@ -7,7 +7,7 @@ import time
 import pandas as pd
 import pytest
 
-pytestmark = pytest.mark.workflow
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("controls")]
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_the_same_seed_gives_the_same_tables_even_after_a_kill(unrun, finished, 
     assert "Resuming after step" in project.run()
 
     expected = sorted((finished.folder / "results/controls/tables").iterdir())
-    assert len(expected) == 12
+    assert len(expected) == 15
     for table in expected:
         assert (results / "tables" / table.name).read_text() == table.read_text()
     assert not list(results.glob("checkpoints/*/*"))

@@ -4,18 +4,16 @@ import gzip
 
 import pytest
 
-pytestmark = pytest.mark.workflow
+from support.project import tables
 
-TABLE_1 = {"tabulate/verification", "render_table/verification"}
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("controls")]
+
+TABLE_1 = tables("verification", "errors")
 SIAMESE = ["planted.sroberta", "planted.sbert", "shuffled.sroberta"]
 
 
 def trained(*runs):
     return {f"{rule}/{run}" for run in runs for rule in ("train_model", "score_pairs")} | TABLE_1
-
-
-def tables(*names):
-    return {f"{rule}/{name}" for name in names for rule in ("tabulate", "render_table")}
 
 
 @pytest.fixture
@@ -43,7 +41,7 @@ def test_comments_edited(project):
 
 def test_table_style_edited(project):
     project.edit("src/idiolect/report/formats.py", r"\toprule", r"\hline")
-    names = ("verification", "funnel", "pairs", "prices")
+    names = ("verification", "errors", "funnel", "pairs", "prices")
     assert project.pending() == {f"render_table/{name}" for name in names}
 
 

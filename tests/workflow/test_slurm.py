@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from support.project import Project
+from support.project import BASELINES, Project
 from support.slurm import running_slurm, why_unavailable
 
 pytestmark = pytest.mark.workflow
@@ -21,21 +21,24 @@ def cluster():
         yield running
 
 
-def test_only_encoders_get_a_gpu_and_the_cuda_environment(tmp_path):
+def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     project = Project.clone(tmp_path)
     project.environment |= SITE | {"IDIOLECT_ACCOUNT": "1234"}
     # The rules' own lookup, since Snakemake lists environments only where conda is installed.
-    report = 'for m in STUDY.models: print(m, model_environment(type("W", (), {"model": m})))\n'
+    report = 'for m in STUDY.models: print(m, environment_name({"model": m}))\n'
     project.edit("Snakefile", "rule all:", f"{report}rule all:")
     output = project.run("--dry-run", "--profile=slurm-gpu", "--config", "study=demo", cores=8)
-    assert "sroberta torch-cuda\nsbert torch-cuda\nuntrained torch-cuda\ndomain text" in output
+    environments = dict(re.findall(r"^(\S+) (text|torch-\w+)$", output, re.M))
+    without_torch = {"random", "glad", "domain"}
+    assert {name for name, own in environments.items() if own != "torch-cuda"} == without_torch
 
     jobs = dict(re.findall(r"log: \S*logs/(\S+)\.log\n(?:.+\n)*?\s+resources: (.*)", output))
+    networks = ("train_model", "score_pairs", "embed_texts", "shift_styles", "probe_groups")
+    on_cpus = (*without_torch, "fvd", "lexical", "stylometric")
     assert {job for job, resources in jobs.items() if "gpu=1" in resources} == {
-        f"{rule}/mail.{model}"
-        for rule in ("train_model", "score_pairs")
-        for model in ("sroberta", "sbert", "untrained")
+        job for job in jobs if job.startswith(networks) and not job.endswith(on_cpus)
     }
+    assert "gpu=1" in jobs["train_model/mail.sroberta.tokens"]
     for resources in jobs.values():
         assert f"slurm_partition={'cards' if 'gpu=1' in resources else 'batch'}" in resources
         assert "slurm_account=1234" in resources
@@ -43,9 +46,8 @@ def test_only_encoders_get_a_gpu_and_the_cuda_environment(tmp_path):
 
 def test_the_paper_study_runs_on_slurm(paper, cluster):
     paper.environment |= cluster.environment | SITE
-    paper.configure(
-        {"corpora": {"reddit": None, "blogs": None}, "models": {"sbert": None, "untrained": None}}
-    )
+    paper.configure({"corpora": {"reddit": None, "blogs": None}, "experiments": []})
+    paper.configure({"models": dict.fromkeys([*BASELINES, "sbert", "untrained"])})
     command = ["--profile", "slurm-gpu", *QUICK_POLLING]
 
     # The cluster's GPUs are dummies, so training must refuse to start, at every attempt.

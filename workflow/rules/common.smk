@@ -34,7 +34,8 @@ try:
             config,
             workflow.config_settings.configfiles,
             default="paper" if ON_CLUSTER else None,
-        )
+        ),
+        ROOT / "config",
     )
 except IdiolectError as error:
     refuse(error)
@@ -58,6 +59,7 @@ wildcard_constraints:
     corpus=any_of(STUDY.corpora),
     model=any_of(STUDY.models),
     part="[^/]+",
+    attribute="[^/]+",
 
 
 onstart:

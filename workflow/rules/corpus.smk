@@ -1,7 +1,23 @@
-# Needs a corpus's source files. Makes its cleaned and eligible tables, splits, pairs and prices.
+# Needs a corpus's source files. Makes its tables of texts, splits, pairs, prices and attributes.
 # Settings go into one dict a rule, because Snakemake overlooks two params that swap values.
 
 CORPUS = f"{RESULTS}/corpora/{{corpus}}"
+
+
+rule simulate_reviews:
+    output:
+        archive="resources/simulated/reviews-{authors}.zip",
+    log:
+        "resources/logs/simulate_reviews/{authors}.log",
+    localrule: True
+    conda:
+        environment("text")
+    resources:
+        mem_mb=1000,
+    params:
+        code=code("simulate_reviews"),
+    script:
+        "../scripts/simulate_reviews.py"
 
 
 rule read_source:
@@ -20,11 +36,8 @@ rule read_source:
     params:
         code=lambda w: code("read_source", f"corpus.readers.{corpus_of(w).origin['format']}"),
         sources=lambda w: described(corpus_of(w).texts[w.part]),
-        settings=lambda w: {
-            "source_format": corpus_of(w).origin["format"],
-            "include": corpus_of(w).origin["include"],
-            "skip_below_words": corpus_of(w).origin["skip_below_words"],
-        },
+        settings=lambda w: reading_settings(w)
+        | {"skip_below_words": corpus_of(w).origin["skip_below_words"]},
     script:
         "../scripts/read_source.py"
 
@@ -48,6 +61,27 @@ rule read_prices:
         sources=lambda w: described(corpus_of(w).prices[w.part]),
     script:
         "../scripts/read_prices.py"
+
+
+rule read_attribute:
+    input:
+        sources=text_paths,
+    output:
+        table=f"{CORPUS}/attributes/{{attribute}}.parquet",
+    log:
+        f"{RESULTS}/logs/read_attribute/{{corpus}}.{{attribute}}.log",
+    priority: 1
+    conda:
+        environment("text")
+    resources:
+        mem_mb=growing(4000),
+        runtime=growing(30, per_input_gb=10),
+    params:
+        code=code("read_attribute"),
+        folders=lambda w: listing_digest(text_paths(w)),
+        settings=reading_settings,
+    script:
+        "../scripts/read_attribute.py"
 
 
 rule clean_corpus:

@@ -1,10 +1,13 @@
-# The functions by which rules look up their inputs, params, resources and environments.
+# The functions by which rules look up their inputs and params.
 
 from functools import cache
 
 from idiolect.seeds import derive_seed
+from idiolect.settings import Encoder
 from idiolect.study.code import code_digest
+from idiolect.study.retrainings import PARTITIONS
 from idiolect.study.sources import listing_digest
+from idiolect.study.tables import FAMILIES, FIGURE_SOURCES
 
 
 def environment(name):
@@ -21,26 +24,29 @@ def code(script, *modules, env="text"):
     )
 
 
-def growing(first, per_input_gb=0):
-    """A resource that scales with the input, and doubles each time the job is retried."""
-
-    def amount(wildcards, input, attempt):
-        scaled = per_input_gb * input.size_mb / 1000 if per_input_gb else 0
-        return int(first + scaled) * 2 ** (attempt - 1)
-
-    return amount
-
-
 def corpus_of(wildcards):
     return STUDY.corpora[wildcards.corpus]
 
 
+def model_name(wildcards):
+    """A job with no model in its name works on the corpus's analysed one."""
+    return wildcards.get("model") or corpus_of(wildcards).experiments.model
+
+
 def model_of(wildcards):
-    return STUDY.models[wildcards.model]
+    return STUDY.models[model_name(wildcards)]
+
+
+def model_folder(wildcards):
+    return f"{RESULTS}/models/{wildcards.corpus}/{model_name(wildcards)}"
 
 
 def paths(sources):
     return [source.path for source in sources]
+
+
+def text_paths(wildcards):
+    return [path for job in corpus_of(wildcards).texts.values() for path in paths(job)]
 
 
 def described(sources):
@@ -51,70 +57,71 @@ def described(sources):
     }
 
 
-def uses_gpu(wildcards):
-    return USE_GPU and model_of(wildcards).encoder is not None
-
-
-def model_environment(wildcards):
-    if model_of(wildcards).encoder is None:
-        return "text"
-    return "torch-cuda" if USE_GPU else "torch-cpu"
-
-
-def model_threads(wildcards):
-    """Off a cluster an encoder takes every core, which also keeps two off one GPU."""
-    if model_of(wildcards).encoder is None:
-        return 1
-    return 4 if ON_CLUSTER and USE_GPU else workflow.cores
-
-
-def model_partition(wildcards):
-    for_gpus = SITE.get("gpu_partition") if uses_gpu(wildcards) else None
-    return for_gpus or SITE.get("slurm_partition", "")
-
-
-def model_hardware(wildcards, threads):
-    """Snakemake does not track a param that takes `threads`, so hardware reruns nothing."""
-    return {
-        "threads": threads,
-        "gpu": uses_gpu(wildcards),
-        "require_gpu": STUDY.hardware["require_gpu"],
-    }
+def reading_settings(wildcards):
+    corpus = corpus_of(wildcards)
+    source = {"source_format": corpus.origin["format"], "include": corpus.origin["include"]}
+    return source | corpus.reader_options
 
 
 def model_code(script, package, wildcards):
-    recipe = model_of(wildcards).recipe
-    return code(script, f"{package}.{recipe}", env=model_environment(wildcards))
+    model = model_of(wildcards)
+    modules = [f"{package}.{model.recipe}", *model.view_modules]
+    return code(script, *modules, env=environment_name(wildcards))
 
 
-def encoder_folder(wildcards):
+def pretrained(wildcards):
     encoder = model_of(wildcards).encoder
     return [encoder.path] if encoder else []
 
 
-def local_encoder(wildcards):
+def pretrained_listing(wildcards):
     encoder = model_of(wildcards).encoder
-    return [encoder.path] if encoder and encoder.local else []
+    return listing_digest([encoder.path] if encoder and encoder.local else [])
 
 
-def model_resource(with_encoder, without):
-    def amount(wildcards, input, attempt):
-        first = with_encoder if model_of(wildcards).encoder else without
-        return growing(first)(wildcards, input, attempt)
-
-    return amount
+def model_pairs(wildcards):
+    partition = model_of(wildcards).partition
+    name = f"partitions/{partition}" if partition else "pairs"
+    return f"{RESULTS}/corpora/{wildcards.corpus}/{name}.parquet"
 
 
-def labelled(corpus):
-    return {"corpus": corpus, "simulated": STUDY.corpora[corpus].origin["simulated"]}
+def of_compared(pattern):
+    def files(wildcards):
+        models = corpus_of(wildcards).experiments.compared
+        return collect(pattern, corpus=wildcards.corpus, model=models)
+
+    return files
 
 
-def counted_in(table):
-    """The corpus and the file of each count that goes into a table."""
-    if table != "prices":
-        return [(name, f"{RESULTS}/corpora/{name}/{table}.json") for name in STUDY.corpora]
-    return [
-        (name, f"{RESULTS}/corpora/{name}/prices/{part}.json")
-        for name, corpus in STUDY.corpora.items()
-        for part in corpus.prices
-    ]
+def of_score_rows(pattern):
+    def files(wildcards):
+        rows = STUDY.score_rows(wildcards.table)
+        return [pattern.format(corpus=corpus, model=row.run) for corpus, row in rows]
+
+    return files
+
+
+def side_tables(wildcards):
+    """The prices for SES and for the domain, which is probed on the SES groups; else the values."""
+    folder = f"{RESULTS}/corpora/{wildcards.corpus}"
+    if wildcards.attribute in ("ses", "domain"):
+        return [f"{folder}/prices/{part}.parquet" for part in corpus_of(wildcards).prices]
+    return [f"{folder}/attributes/{wildcards.attribute}.parquet"]
+
+
+def probe_folder(wildcards):
+    folders = {"finetuned": pretrained(wildcards), "frozen": [model_folder(wildcards)]}
+    return folders.get(wildcards.family, [])
+
+
+def probe_encoder(wildcards):
+    """Only what fine-tuning takes from the model, so that its other settings rerun no probe."""
+    if wildcards.family != "finetuned":
+        return None
+    own = {name: model_of(wildcards).settings[name] for name in Encoder.__annotations__}
+    return own | {"files": pretrained_listing(wildcards)}
+
+
+def probe_code(wildcards):
+    modules = [f"analysis.probing.{wildcards.family}"]
+    return code("probe_groups", *modules, env=environment_name(wildcards))

@@ -54,6 +54,7 @@ rule retrieve_encoder:
     params:
         name=lambda w, output: ENCODERS[w.encoder].name,
         revision=lambda w, output: ENCODERS[w.encoder].revision,
+        with_weights=lambda w, output: ENCODERS[w.encoder].with_weights,
         settings=lambda w, output: STUDY.retrieval,
     script:
         "../scripts/retrieve_encoder.py"

@@ -1,51 +1,65 @@
-# Needs scores and counts. Makes each table's CSV, and from that alone its Markdown and LaTeX.
+# Needs scores and rows. Makes each table's CSV, and from that alone its Markdown and LaTeX.
+
+from idiolect.study.tables import SCORE_TABLES, corpus_labels, read_published, row_files
 
 TABLE = f"{RESULTS}/tables/{{table}}.{{form}}"
 FORMS = ["csv", "md", "tex"]
-COUNTS = [table for table in ("funnel", "pairs", "prices") if counted_in(table)]
-TABLES = ["verification", *COUNTS]
+PUBLISHED = read_published(ROOT / "config" / "published.csv")
+ROW_FILES = row_files(STUDY)
+FIGURE_DATA = {table for _, table in FIGURE_SOURCES.values()}
+TABLES = [table for table in SCORE_TABLES if STUDY.score_rows(table)]
+TABLES += [table for table in ROW_FILES if table not in FIGURE_DATA]
 
 
-rule tabulate_verification:
+rule tabulate_scores:
     input:
-        folders=[rules.train_model.output.folder.format(corpus=c, model=m) for c, m in STUDY.runs],
-        scores=[rules.score_pairs.output.scores.format(corpus=c, model=m) for c, m in STUDY.runs],
+        folders=of_score_rows(rules.train_model.output.folder),
+        scores=of_score_rows(rules.score_pairs.output.scores),
     output:
-        table=TABLE.format(table="verification", form="csv"),
+        table=f"{RESULTS}/tables/{{table}}.csv",
     log:
-        f"{RESULTS}/logs/tabulate/verification.log",
+        f"{RESULTS}/logs/tabulate/{{table}}.log",
+    wildcard_constraints:
+        table=any_of(set(SCORE_TABLES) & set(TABLES)),
     localrule: True
     conda:
         environment("text")
     resources:
         mem_mb=2000,
     params:
-        code=code("tabulate_verification"),
-        runs=[labelled(corpus) | {"model": model} for corpus, model in STUDY.runs],
+        code=code("tabulate_scores"),
+        runs=lambda w: [
+            {"corpus": corpus, "labels": row.labels, "column": row.column}
+            for corpus, row in STUDY.score_rows(w.table)
+        ],
+        corpora=lambda w: corpus_labels(STUDY, [name for name, _ in STUDY.score_rows(w.table)]),
+        published=lambda w: PUBLISHED.get(w.table, []),
         settings={"samples": STUDY.verification["bootstrap_samples"], "seed": STUDY.seed},
     script:
-        "../scripts/tabulate_verification.py"
+        "../scripts/tabulate_scores.py"
 
 
-rule tabulate_counts:
+rule tabulate_rows:
     input:
-        counts=lambda w: [path for _, path in counted_in(w.table)],
+        rows=lambda w: [f"{RESULTS}/{path}" for _, path in ROW_FILES[w.table]],
     output:
         table=f"{RESULTS}/tables/{{table}}.csv",
     log:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:
-        table=any_of(COUNTS),
+        table=any_of(ROW_FILES),
     localrule: True
     conda:
         environment("text")
     resources:
-        mem_mb=500,
+        mem_mb=2000,
     params:
-        code=code("tabulate_counts"),
-        corpora=lambda w: [labelled(corpus) for corpus, _ in counted_in(w.table)],
+        code=code("tabulate_rows"),
+        labels=lambda w: [labels for labels, _ in ROW_FILES[w.table]],
+        corpora=lambda w: corpus_labels(STUDY, [own["corpus"] for own, _ in ROW_FILES[w.table]]),
+        published=lambda w: PUBLISHED.get(w.table, []),
     script:
-        "../scripts/tabulate_counts.py"
+        "../scripts/tabulate_rows.py"
 
 
 rule render_table:

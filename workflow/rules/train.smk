@@ -1,5 +1,5 @@
-# Needs a corpus's eligible texts and pairs. Makes a model folder and its scores on held-out pairs.
-# Only models with an encoder ask for a GPU.
+# Needs a corpus's eligible texts and pairs. Makes a model folder, its scores on held-out pairs and
+# its embeddings. These rules serve every model, view, third and setting of the sweep.
 
 RUN = "{corpus}/{model}"
 
@@ -7,26 +7,26 @@ RUN = "{corpus}/{model}"
 rule train_model:
     input:
         corpus=rules.filter_corpus.output.corpus,
-        pairs=rules.sample_pairs.output.pairs,
-        encoder=encoder_folder,
+        pairs=model_pairs,
+        pretrained=pretrained,
     output:
         folder=directory(f"{RESULTS}/models/{RUN}"),
     log:
         f"{RESULTS}/logs/train_model/{{corpus}}.{{model}}.log",
     conda:
-        lambda w: environment(model_environment(w))
+        model_environment
     threads: model_threads
     resources:
-        gpu=lambda w: int(uses_gpu(w)),
+        gpu=gpus,
         slurm_partition=model_partition,
-        mem_mb=model_resource(with_encoder=16000, without=2000),
-        runtime=model_resource(with_encoder=360, without=10),
+        mem_mb=needed("mem_mb"),
+        runtime=needed("minutes"),
     params:
         code=lambda w: model_code("train_model", "training", w),
         recipe=lambda w: model_of(w).recipe,
         settings=lambda w: model_of(w).settings,
-        seed=lambda w: derive_seed(STUDY.seed, "train", w.corpus, w.model),
-        encoder_files=lambda w: listing_digest(local_encoder(w)),
+        seed=lambda w: derive_seed(STUDY.seed, "train", w.corpus, model_of(w).seeded_as),
+        pretrained_files=pretrained_listing,
         hardware=model_hardware,
         # Not an output: Snakemake would delete it when the job fails.
         checkpoints=lambda w, output: f"{RESULTS}/checkpoints/{w.corpus}/{w.model}",
@@ -39,21 +39,45 @@ rule score_pairs:
     input:
         folder=rules.train_model.output.folder,
         corpus=rules.filter_corpus.output.corpus,
-        pairs=rules.sample_pairs.output.pairs,
+        pairs=model_pairs,
     output:
         scores=f"{RESULTS}/scores/{RUN}.parquet",
     log:
         f"{RESULTS}/logs/score_pairs/{{corpus}}.{{model}}.log",
     conda:
-        lambda w: environment(model_environment(w))
+        model_environment
     threads: model_threads
     resources:
-        gpu=lambda w: int(uses_gpu(w)),
+        gpu=gpus,
         slurm_partition=model_partition,
-        mem_mb=model_resource(with_encoder=16000, without=4000),
-        runtime=model_resource(with_encoder=90, without=10),
+        mem_mb=needed("mem_mb"),
+        runtime=needed("minutes", share=0.5),
     params:
         code=lambda w: model_code("score_pairs", "models", w),
         hardware=model_hardware,
     script:
         "../scripts/score_pairs.py"
+
+
+rule embed_texts:
+    input:
+        folder=rules.train_model.output.folder,
+        corpus=rules.filter_corpus.output.corpus,
+        splits=rules.sample_pairs.output.splits,
+    output:
+        embeddings=f"{RESULTS}/embeddings/{RUN}.parquet",
+    log:
+        f"{RESULTS}/logs/embed_texts/{{corpus}}.{{model}}.log",
+    conda:
+        model_environment
+    threads: model_threads
+    resources:
+        gpu=gpus,
+        slurm_partition=model_partition,
+        mem_mb=needed("mem_mb"),
+        runtime=needed("minutes", share=0.5),
+    params:
+        code=lambda w: model_code("embed_texts", "models", w),
+        hardware=model_hardware,
+    script:
+        "../scripts/embed_texts.py"

@@ -5,4 +5,10 @@ from idiolect.retrieval.encoders import fetch_encoder
 
 with logged_to(snakemake.log[0]):
     params = snakemake.params
-    fetch_encoder(params.name, params.revision, Path(snakemake.output.folder), params.settings)
+    fetch_encoder(
+        params.name,
+        params.revision,
+        Path(snakemake.output.folder),
+        params.settings,
+        params.with_weights,
+    )

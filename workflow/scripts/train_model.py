@@ -1,8 +1,8 @@
-from importlib import import_module
 from pathlib import Path
 
 from idiolect.jobs import logged_to
 from idiolect.models.hardware import Hardware
+from idiolect.training.recipes import train_model
 from idiolect.training.task import Task
 
 with logged_to(snakemake.log[0]):
@@ -10,7 +10,7 @@ with logged_to(snakemake.log[0]):
     task = Task(
         corpus=Path(snakemake.input.corpus),
         pairs=Path(snakemake.input.pairs),
-        encoder=Path(*snakemake.input.encoder),
+        pretrained=[Path(path) for path in snakemake.input.pretrained],
         output=Path(snakemake.output.folder),
         checkpoints=Path(params.checkpoints),
         seed=params.seed,
@@ -18,4 +18,4 @@ with logged_to(snakemake.log[0]):
         checkpoint_seconds=params.checkpoint_seconds,
         code=params.code,
     )
-    import_module(f"idiolect.training.{params.recipe}").train(task, params.settings)
+    train_model(task, params.recipe, params.settings)

@@ -1,4 +1,4 @@
-"""Table 1 of Zhu & Jurgens: authorship verification on the test authors."""
+"""The tables of Zhu & Jurgens that measure scored pairs: 1 to 4, 6, 9 and 10."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,46 +7,60 @@ from typing import Any
 
 import pandas as pd
 
-from idiolect.analysis.metrics import measure
+from idiolect.analysis.metrics import METRICS, measure
+from idiolect.analysis.rows import Row, training_behind
 from idiolect.models.folder import read_description
 from idiolect.seeds import derive_seed
+
+CELLS = {
+    "same_author_same_domain": (True, True),
+    "same_author_other_domain": (True, False),
+    "other_author_same_domain": (False, True),
+    "other_author_other_domain": (False, False),
+}
+EXTRA_FACTS = {"verification": "encoder", "tokenizers": "vocabulary", "partitions": "train_authors"}
 
 
 @dataclass(frozen=True)
 class Run:
     corpus: str
-    model: str
-    simulated: bool
+    labels: dict[str, Any]
+    column: str
     folder: Path
     scores: Path
 
 
-def _note(run: Run, facts: dict[str, Any]) -> str:
-    notes = ["simulated data"] if run.simulated else []
-    if "control" in facts:
-        notes.append(f"control: {facts['control']}")
-    if facts.get("layers") != facts.get("encoder_layers"):
-        notes.append(f"shrunken: {facts['layers']} of {facts['encoder_layers']} layers")
-    return "; ".join(notes)
+def accuracy_by_cell(scored: pd.DataFrame, threshold: float) -> dict[str, float | None]:
+    correct = (scored["score"].astype(float) > threshold) == scored["same_author"]
+    means = correct.groupby([scored["same_author"], scored["same_domain"]]).mean().to_dict()
+    return {name: means.get(cell) for name, cell in CELLS.items()}
 
 
-def _row(run: Run, samples: int, seed: int) -> dict[str, Any]:
-    description = read_description(run.folder)
+def _row(table: str, run: Run, samples: int, seed: int) -> Row:
+    model = read_description(run.folder)
     test = pd.read_parquet(run.scores, filters=[("split", "==", "test")])
-    return {
-        "corpus": run.corpus,
-        "model": run.model,
+    row: Row = {"corpus": run.corpus, **run.labels}
+    remark = None
+    if table == "errors":
+        row |= accuracy_by_cell(test, model.threshold)
+        if len(test) and test["same_domain"].nunique() == 1:
+            lacking = "across domains" if test["same_domain"].all() else "within a domain"
+            remark = f"no test pair lies {lacking}"
+    elif test.empty:
+        row |= {metric + end: None for metric in METRICS for end in ("", "_low", "_high")}
+    else:
         # Every model of a corpus meets the same resamples.
-        **measure(test, description.threshold, samples, derive_seed(seed, "bootstrap", run.corpus)),
-        "threshold": description.threshold,
+        seed = derive_seed(seed, "bootstrap", run.corpus)
+        row |= measure(test.assign(score=test[run.column]), model.threshold, samples, seed)
+    row |= {
+        "threshold": model.threshold if len(test) else None,
         "test_authors": pd.concat([test["author_a"], test["author_b"]]).nunique(),
         "test_pairs": len(test),
-        "encoder": description.facts.get("encoder"),
-        "train_pairs": description.facts.get("train_pairs", 0),
-        "epochs": description.facts.get("epochs", 0),
-        "note": _note(run, description.facts),
     }
+    if fact := EXTRA_FACTS.get(table):
+        row[fact] = model.facts.get(fact)
+    return row | training_behind(model, remark)
 
 
-def verification_table(runs: Iterable[Run], samples: int, seed: int) -> pd.DataFrame:
-    return pd.DataFrame([_row(run, samples, seed) for run in runs])
+def score_rows(table: str, runs: Iterable[Run], samples: int, seed: int) -> list[Row]:
+    return [_row(table, run, samples, seed) for run in runs]

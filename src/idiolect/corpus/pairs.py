@@ -119,7 +119,7 @@ class _Strangers:
         return None
 
 
-def _sample_split(
+def sample_split(
     authors: dict[str, list[Text]], wanted: int, random: Random
 ) -> tuple[list[tuple[Text, Text]], int]:
     """The pairs, and how many same-author pairs were dropped for want of a twin."""
@@ -137,7 +137,7 @@ def _sample_split(
     return pairs, dropped
 
 
-def _as_table(pairs: Sequence[tuple[Text, Text]], split: str) -> pa.Table:
+def as_table(pairs: Sequence[tuple[Text, Text]], split: str) -> pa.Table:
     columns = {
         "a": [a.id for a, _ in pairs],
         "b": [b.id for _, b in pairs],
@@ -150,6 +150,10 @@ def _as_table(pairs: Sequence[tuple[Text, Text]], split: str) -> pa.Table:
     return pa.table(columns, schema=PAIRS)
 
 
+def pairs_wanted(settings: Pairs, split: str) -> int:
+    return (split == "train" and settings["per_training_author"]) or settings["per_author"]
+
+
 def sample_pairs(
     texts: Sequence[Text], split_of: dict[str, str], settings: Pairs, seed: int
 ) -> tuple[pa.Table, list[dict[str, Any]]]:
@@ -160,8 +164,8 @@ def sample_pairs(
 
     tables, counts = [], []
     for split, authors in by_split.items():
-        wanted = (split == "train" and settings["per_training_author"]) or settings["per_author"]
-        pairs, dropped = _sample_split(authors, wanted, Random(derive_seed(seed, split)))
+        wanted = pairs_wanted(settings, split)
+        pairs, dropped = sample_split(authors, wanted, Random(derive_seed(seed, split)))
         if not pairs:
             raise IdiolectError(
                 f"No pair could be drawn from the {len(authors)} authors of the {split} split. "
@@ -169,7 +173,7 @@ def sample_pairs(
                 "author to compare with. Raise `filters.min_texts`, or add texts."
             )
         cells = Counter((a.author == b.author, a.domain == b.domain) for a, b in pairs)
-        tables.append(_as_table(pairs, split))
+        tables.append(as_table(pairs, split))
         counts.append(
             {
                 "split": split,

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial as bind
 from importlib import import_module
 from pathlib import Path
 
@@ -71,15 +72,16 @@ def read_records(
     source_format: str,
     include: Sequence[str] = (),
     skip_below_words: int = 0,
+    **options: object,
 ) -> None:
-    reader = import_module(f"idiolect.corpus.readers.{source_format}")
+    read = bind(import_module(f"idiolect.corpus.readers.{source_format}").read, **options)
     schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
     total = recognised = 0
     with (
         atomically(output) as partial,
         pq.ParquetWriter(partial, schema, compression="zstd") as writer,
     ):
-        for frame in frames_from(Members(sources, include), reader.read):
+        for frame in frames_from(Members(sources, include), read):
             records = conform(frame)
             total += records.height
             recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()

@@ -39,3 +39,9 @@ def read_texts(corpus: Path, text_ids: Iterable[int]) -> dict[int, str]:
         ids, column = batch["text_id"].to_pylist(), batch["text"]
         texts |= {id_: column[row].as_py() for row, id_ in enumerate(ids) if id_ in wanted}
     return texts
+
+
+def read_test_texts(corpus: Path, splits: Path, columns: list[str]) -> pa.Table:
+    """The rows of the test authors, whom no model was trained or stopped on."""
+    authors = pq.read_table(splits, filters=[("split", "==", "test")])["author"].to_pylist()
+    return pq.read_table(corpus, columns=columns, filters=[("author", "in", authors)])

@@ -1,80 +1,61 @@
 """A transformer and a pooling that turn a text into a unit vector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-import torch
-from numpy.typing import NDArray
-from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 
 from idiolect.models.device import Device, choose_device
+from idiolect.models.embedder import Embedder
 from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_architecture
-from idiolect.progress import progress
-from idiolect.text.paired import paired_texts
+from idiolect.models.passes import on_device
+from idiolect.models.pretrained import load_architecture, room_for_tokens, save_architecture
+from idiolect.models.weights import load_weights, save_weights
 from idiolect.text.tokens import Batch, Tokens
-
-WEIGHTS = "weights.safetensors"
-TEXTS_PER_PASS = {"cpu": 32, "cuda": 512}
-PAIRS_PER_CHUNK = 16_384
+from idiolect.text.views.reader import Reader
 
 
-class TextEncoder(nn.Module):
+class TextEncoder(Embedder):
     def __init__(
-        self, transformer: Any, tokenizer: Any, pooling: nn.Module, max_tokens: int, device: Device
+        self,
+        transformer: Any,
+        tokenizer: Any,
+        pooling: nn.Module,
+        settings: Mapping[str, Any],
+        device: Device,
     ) -> None:
-        super().__init__()
+        super().__init__(tokenizer, settings["max_tokens"], device)
         self.transformer = transformer
         self.pooling = pooling
-        self.tokenizer = tokenizer
-        self.max_tokens = max_tokens
-        self.device = device
+        self.view = settings.get("view", "original")
+        self.function_words = settings.get("function_words", ())
         self.to(device.kind)
 
-    def forward(self, batch: Batch) -> Tensor:
-        ids = torch.from_numpy(batch.ids).to(self.device.kind, non_blocking=True)
-        lengths = torch.from_numpy(batch.lengths).to(self.device.kind, non_blocking=True)
-        real = torch.arange(ids.shape[1], device=ids.device) < lengths[:, None]
+    def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each token's last state, and which tokens are not padding."""
+        ids, real = on_device(batch.ids, batch.lengths, self.device)
         with self.device.autocast():
             states = self.transformer(input_ids=ids, attention_mask=real.long()).last_hidden_state
         # In fp32: the loss multiplies cosines by 30, and would magnify their rounding.
-        return nn.functional.normalize(self.pooling(states.float(), real), dim=-1)
+        return states.float(), real
 
-    def tokenise(self, texts: list[str], windows: int = 1) -> Tokens:
-        return Tokens(texts, self.tokenizer, self.max_tokens, windows)
+    def forward(self, batch: Batch) -> Tensor:
+        return nn.functional.normalize(self.pooling(*self.states(batch)), dim=-1)
 
-    @torch.no_grad()
-    def embed(self, tokens: Tokens) -> NDArray[np.float32]:
-        self.eval()
-        order = np.argsort(tokens.lengths, kind="stable")  # like lengths need little padding
-        size = TEXTS_PER_PASS[self.device.kind]
-        vectors = np.empty((len(order), self.transformer.config.hidden_size), np.float32)
-        with progress("Embedding", "texts", len(order)) as counter:
-            for start in range(0, len(order), size):
-                rows = order[start : start + size]
-                vectors[rows] = self(tokens.batch(rows)).cpu().numpy()
-                counter.update(len(rows))
-        return vectors
-
-    def cosines(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A text is embedded once, however many pairs it is in."""
-        vectors = self.embed(tokens)
-        chunks = np.split(pairs, range(PAIRS_PER_CHUNK, len(pairs), PAIRS_PER_CHUNK))
-        return np.concatenate([(vectors[c[:, 0]] * vectors[c[:, 1]]).sum(axis=1) for c in chunks])
-
-    def score(self, pairs: pd.DataFrame, corpus: Path) -> NDArray[np.float32]:
-        paired = paired_texts(pairs, corpus)
-        return self.cosines(self.tokenise(paired.texts), paired.rows)
+    def tokenise(self, texts: Sequence[str], windows: int = 1) -> Tokens:
+        if self.view == "original":
+            return super().tokenise(texts, windows)
+        room = room_for_tokens(self.transformer.config, self.tokenizer)
+        reader = Reader(self.tokenizer, self.max_tokens, room, self.function_words)
+        ids = import_module(f"idiolect.text.views.{self.view}").view(texts, reader)
+        return Tokens(ids, self.tokenizer, room)
 
     def save(self, folder: Path) -> None:
-        self.transformer.config.save_pretrained(folder)
-        self.tokenizer.save_pretrained(folder)
-        save_model(self, str(folder / WEIGHTS))
+        save_architecture(self.transformer, self.tokenizer, folder)
+        save_weights(self, folder)
 
 
 def load_encoder(
@@ -84,6 +65,4 @@ def load_encoder(
     device = choose_device(hardware, settings["precision"])
     transformer, tokenizer = load_architecture(folder)
     pooling = pooling_for(transformer.config.hidden_size)
-    encoder = TextEncoder(transformer, tokenizer, pooling, settings["max_tokens"], device)
-    load_model(encoder, folder / WEIGHTS, device=device.kind)
-    return encoder
+    return load_weights(TextEncoder(transformer, tokenizer, pooling, settings, device), folder)

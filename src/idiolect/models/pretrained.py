@@ -33,11 +33,10 @@ def _keep_first_layers(config: Any, layers: int) -> None:
         config.layer_types = kinds[:layers]
 
 
-def _check_length(config: Any, tokenizer: Any, max_tokens: int) -> None:
-    positions = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
-    room = min(positions, tokenizer.model_max_length) - sum(map(len, special_tokens(tokenizer)))
-    if max_tokens > room:
-        raise IdiolectError(f"`max_tokens` is {max_tokens}; the encoder has room for {room}.")
+def room_for_tokens(config: Any, tokenizer: Any) -> int:
+    positions: int = getattr(config, "max_position_embeddings", tokenizer.model_max_length)
+    longest: int = min(positions, tokenizer.model_max_length)
+    return longest - sum(map(len, special_tokens(tokenizer)))
 
 
 def _quieten() -> None:
@@ -46,14 +45,24 @@ def _quieten() -> None:
     transformers.logging.disable_progress_bar()
 
 
+def load_tokenizer(folder: Path) -> Any:
+    _quieten()
+    try:
+        tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
+    except (OSError, ValueError) as error:
+        raise IdiolectError(f"Cannot open the tokeniser in {folder}: {error}") from None
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
+        raise IdiolectError(f"The encoder in {folder} has no tokeniser files.")
+    return tokenizer
+
+
 def load_pretrained(folder: Path, settings: Encoder) -> Pretrained:
     """Attention is fused wherever the architecture allows: that is transformers' default."""
-    _quieten()
+    tokenizer = load_tokenizer(folder)
     try:
         config = AutoConfig.from_pretrained(folder, local_files_only=True)
         depth = config.num_hidden_layers
         _keep_first_layers(config, settings["layers"] or depth)
-        tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
         transformer, loading = AutoModel.from_pretrained(
             folder,
             config=config,
@@ -65,22 +74,26 @@ def load_pretrained(folder: Path, settings: Encoder) -> Pretrained:
         raise IdiolectError(f"Cannot open the encoder in {folder}: {error}") from None
     if missing := [name for name in loading["missing_keys"] if "pooler" not in name]:
         raise IdiolectError(f"The encoder in {folder} lacks weights, such as {min(missing)}.")
-    if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
-        raise IdiolectError(f"The encoder in {folder} has no tokeniser files.")
-    _check_length(config, tokenizer, settings["max_tokens"])
+    if (wanted := settings["max_tokens"]) > (room := room_for_tokens(config, tokenizer)):
+        raise IdiolectError(f"`max_tokens` is {wanted}; the encoder has room for {room}.")
     record = read_json(folder / "record.json") if (folder / "record.json").exists() else {}
     facts = {
         "encoder": record.get("name", folder.name),
         "revision": record.get("revision"),
         "layers": config.num_hidden_layers,
-        "encoder_layers": depth,
     }
+    if config.num_hidden_layers < depth:
+        facts["shrunken"] = f"{config.num_hidden_layers} of {depth} layers"
     return Pretrained(transformer, tokenizer, facts)
+
+
+def save_architecture(transformer: Any, tokenizer: Any, folder: Path) -> None:
+    transformer.config.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
 
 
 def load_architecture(folder: Path) -> tuple[Any, Any]:
     """A transformer with no weights yet, and its tokeniser."""
-    _quieten()
+    tokenizer = load_tokenizer(folder)
     config = AutoConfig.from_pretrained(folder, local_files_only=True)
-    tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
     return AutoModel.from_config(config), tokenizer

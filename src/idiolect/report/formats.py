@@ -4,6 +4,7 @@ import re
 
 from idiolect.report.layouts import Layout
 
+LONGEST_LINE = 60  # in characters; a column with a longer cell wraps
 LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
@@ -17,6 +18,7 @@ LATEX = str.maketrans(
         "]": "{]}",
         "*": "{*}",
     }
+    | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
 
 
@@ -38,7 +40,11 @@ def as_latex(table: Layout, label: str) -> str:
         " & ".join(" ".join(cell.split()).translate(LATEX) for cell in row) + r" \\"
         for row in [table.headings, *table.rows]
     )
-    alignment = "".join("r" if numeric else "l" for numeric in table.numeric)
+    widths = [max(len(cell) for cell in column) for column in zip(*table.rows, strict=True)]
+    alignment = "".join(
+        "r" if numeric else "l" if width <= LONGEST_LINE else "p{9cm}"
+        for numeric, width in zip(table.numeric, widths, strict=True)
+    )
     lines = [
         r"% Needs \usepackage{adjustbox,booktabs}",
         r"\begin{table*}",

@@ -1,19 +1,21 @@
-"""How each table is captioned and which columns it shows."""
+"""Which columns a table shows to people, and how their cells are written."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 
-CAPTIONS = {
-    "verification": "Authorship verification on test authors (Table 1 of Zhu & Jurgens, 2021), "
-    "with 95% intervals bootstrapped over authors.",
-    "funnel": "Texts and authors left after each step of cleaning and filtering.",
-    "pairs": "Pairs reached in each split, by author and domain.",
-    "prices": "Product records in each metadata file, by what became of their price.",
-}
-HEADINGS = {"f1": "F1", "auc": "AUC"}
-LABELS = ("corpus", "model", "step", "split", "source", "encoder", "note")
+from idiolect.report.captions import CAPTIONS, PUBLISHED
+
+WORDS = {"f1": "F1", "auc": "AUC", "sd": "SD", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"}
+# Names and texts stay as they are, even if they look like numbers.
+LABELS = (
+    *("corpus", "model", "other_model", "step", "split", "source", "encoder", "tokenizer", "shift"),
+    *("attribute", "group", "group_a", "group_b", "text", "note"),
+)
+SETTINGS = ("same_margin", "different_margin", "alpha", "mask_rate", "learning_rate")
 CSV_ONLY = ("threshold",)
+NUMBER = r"-?\d+(\.\d+)?(e[+-]\d+)?"
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,23 @@ class Layout:
     rows: list[list[str]]
 
 
+def _heading(column: str) -> str:
+    first, *rest = column.split("_")
+    return " ".join([WORDS.get(first, first.capitalize()), *(WORDS.get(w, w) for w in rest)])
+
+
 def _cell(row: dict[str, str], column: str) -> str:
-    if column in LABELS:
-        return row[column]
-    if f"{column}_low" in row:
-        value, low, high = (float(row[column + end]) for end in ("", "_low", "_high"))
-        return f"{value:.3f} [{low:.3f}, {high:.3f}]"
-    return f"{int(row[column]):,}"
+    cell = row[column]
+    if column in LABELS or column.startswith("published") or not re.fullmatch(NUMBER, cell):
+        return cell
+    if cell.isdigit():
+        return f"{int(cell):,}"
+    if column in ("p", "p_holm", *SETTINGS):
+        return f"{float(cell):.3g}"
+    low, high = (row.get(column + end) for end in ("_low", "_high"))
+    return f"{float(cell):.3f}" + (
+        f" [{float(low):.3f}, {float(high):.3f}]" if low and high else ""
+    )
 
 
 def lay_out(name: str, table: pd.DataFrame) -> Layout:
@@ -42,8 +54,11 @@ def lay_out(name: str, table: pd.DataFrame) -> Layout:
         and (table[column] != "").any()
     ]
     return Layout(
-        CAPTIONS[name],
-        [HEADINGS.get(column, column.replace("_", " ").capitalize()) for column in columns],
-        [column not in LABELS for column in columns],
+        CAPTIONS[name] + (f" {PUBLISHED}" if "published_on" in columns else ""),
+        list(map(_heading, columns)),
+        [
+            name not in LABELS and table[name].str.fullmatch(f"({NUMBER})?").all()
+            for name in columns
+        ],
         [[_cell(row, column) for column in columns] for row in table.to_dict("records")],
     )

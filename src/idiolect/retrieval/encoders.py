@@ -25,19 +25,22 @@ log = logging.getLogger(__name__)
 DESCRIPTIONS = (".json", ".txt", ".model", ".codes")
 
 
-def _wanted(files: list[str]) -> list[str]:
+def _wanted(files: list[str], with_weights: bool) -> list[str]:
     """The tokeniser, the config and one copy of the weights, as safetensors if there are any."""
     top = [name for name in files if "/" not in name]
+    descriptions = [name for name in top if name.endswith(DESCRIPTIONS)]
+    if not with_weights:
+        return descriptions
     weights = [name for name in top if name.endswith(".safetensors")] or [
         name for name in top if name.startswith("pytorch_model") and name.endswith(".bin")
     ]
-    return weights and weights + [name for name in top if name.endswith(DESCRIPTIONS)]
+    return weights and weights + descriptions
 
 
-def _snapshot(name: str, revision: str | None, folder: Path) -> str | None:
+def _snapshot(name: str, revision: str | None, folder: Path, with_weights: bool) -> str | None:
     try:
         info = HfApi().model_info(name, revision=revision)
-        wanted = _wanted([file.rfilename for file in info.siblings or []])
+        wanted = _wanted([file.rfilename for file in info.siblings or []], with_weights)
         if not wanted:
             raise IdiolectError(f"The encoder '{name}' has no PyTorch or safetensors weights.")
         snapshot_download(name, revision=info.sha, local_dir=folder, allow_patterns=wanted)
@@ -51,14 +54,18 @@ def _snapshot(name: str, revision: str | None, folder: Path) -> str | None:
     return info.sha
 
 
-def fetch_encoder(name: str, revision: str | None, target: Path, settings: Retrieval) -> None:
+def fetch_encoder(
+    name: str, revision: str | None, target: Path, settings: Retrieval, with_weights: bool = True
+) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_name(f"{target.name}.lock")):
         if (target / "record.json").exists():  # another study fetched it while this one waited
             return
         log.info("Retrieving the encoder %s", name)
         partial = target.with_name(f"{target.name}.partial")
-        commit = with_retries(lambda: _snapshot(name, revision, partial), name, settings)
+        commit = with_retries(
+            lambda: _snapshot(name, revision, partial, with_weights), name, settings
+        )
         shutil.rmtree(partial / ".cache", ignore_errors=True)
         checksums = {file.name: sha256_of(file) for file in files_under(partial)}
         record = {"name": name, "revision": commit, "sha256": checksums, "retrieved": now()}

@@ -51,6 +51,21 @@ def safe_name(value: object, key: str) -> str:
     return value
 
 
+def names(value: object, valid: Collection[str], key: str) -> list[str]:
+    if not isinstance(value, list):
+        raise IdiolectError(f"'{key}' should be a list of names, not {value!r}.")
+    return list(dict.fromkeys(one_of(name, valid, key) for name in value))
+
+
+def entries(config: Mapping[str, Any], key: str) -> dict[str, dict[str, Any]]:
+    """The named entries of a section; `name: null` removes one that a weaker layer has."""
+    return {
+        safe_name(name, key): mapping(entry, f"{key}.{name}")
+        for name, entry in mapping(config[key], key).items()
+        if entry is not None
+    }
+
+
 def section(schema: type[Section], value: object, key: str) -> Section:
     values = mapping(value, key)
     fields: dict[str, Any] = schema.__annotations__

@@ -16,7 +16,13 @@ from idiolect.files import digest_of
 SOURCE_ROOT = Path(__file__).parents[2]
 # These report on a job or describe its input, and cannot change what it writes.
 INERT = {"idiolect.errors", "idiolect.jobs", "idiolect.progress", "idiolect.settings"}
-CONDA_NAMES = {"duckdb": "python-duckdb", "sklearn": "scikit-learn", "torch": "pytorch"}
+CONDA_NAMES = {
+    "duckdb": "python-duckdb",
+    "en_core_web_sm": "spacy-model-en_core_web_sm",
+    "matplotlib": "matplotlib-base",
+    "sklearn": "scikit-learn",
+    "torch": "pytorch",
+}
 
 
 def _canonical(node: object) -> object:
@@ -52,11 +58,19 @@ def _parse(path: Path) -> tuple[str, frozenset[str]]:
     return digest_of(_canonical(tree)), frozenset(_imports(tree))
 
 
+def pins_of(environment: Path) -> list[str]:
+    """Conda's and pip's alike, each as `name=version` and perhaps a build."""
+    entries = yaml.safe_load(environment.read_text())["dependencies"]
+    pins = [
+        pin for entry in entries for pin in (entry["pip"] if isinstance(entry, dict) else [entry])
+    ]
+    return [pin.replace("==", "=") for pin in pins if pin != "pip"]
+
+
 @cache
 def pinned_versions(environment: Path) -> dict[str, str]:
     """Versions without builds: the CPU and CUDA builds of torch count as the same."""
-    pins = yaml.safe_load(environment.read_text())["dependencies"]
-    return dict(pin.split("=")[:2] for pin in pins if isinstance(pin, str) and "=" in pin)
+    return dict(pin.split("=")[:2] for pin in pins_of(environment))
 
 
 def reach(script: Path, modules: Iterable[str], root: Path) -> tuple[dict[str, str], set[str]]:

@@ -5,7 +5,7 @@ import subprocess
 from importlib.util import find_spec
 
 # One library or two from each environment: enough to tell a bare Snakemake from a full set-up.
-LIBRARIES = ("duckdb", "polars", "sklearn", "tenacity", "torch", "transformers")
+LIBRARIES = ("duckdb", "en_core_web_sm", "polars", "tenacity", "textstat", "torch", "transformers")
 
 
 def has_gpu() -> bool:

@@ -5,33 +5,39 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from idiolect import settings
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import known_keys, mapping, one_of, safe_name, section
-from idiolect.study.encoders import EncoderSource, plan_encoder
-from idiolect.study.sources import Source, plan_sources
+from idiolect.study.checks import entries, known_keys, mapping, names, one_of, safe_name, section
+from idiolect.study.experiments import EXPERIMENTS, Experiments, plan_experiments
+from idiolect.study.models import Model, ModelPlanner
+from idiolect.study.retrainings import ScoreRow
+from idiolect.study.shifts import plan_shifts
+from idiolect.study.sources import Source, existing, plan_sources
 
 CORPUS_SECTIONS: dict[str, type] = {
+    "columns": settings.Columns,
     "cleaning": settings.Cleaning,
     "filters": settings.Filters,
     "splits": settings.Splits,
     "pairs": settings.Pairs,
+    "idiolects": settings.Idiolects,
+    "partitions": settings.Partitions,
+    "analogies": settings.Analogies,
+    "probed": settings.Probed,
+    "probes": settings.Probes,
 }
 STUDY_SECTIONS: dict[str, type] = {
     "hardware": settings.Hardware,
     "retrieval": settings.Retrieval,
     "verification": settings.Verification,
 }
-TOP_LEVEL = ["study", "seed", "corpora", "corpus_defaults", "recipes", "models"]
-
-
-@dataclass(frozen=True)
-class Model:
-    recipe: str
-    settings: dict[str, Any]
-    encoder: EncoderSource | None
+TOP_LEVEL = [
+    *("study", "seed", "corpora", "corpus_defaults", "recipes", "models", "experiments"),
+    *("analysed", "retraining", "function_words", "tokenizers", "sweep", "shifts"),
+]
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,40 @@ class Corpus:
     origin: settings.Origin
     texts: dict[str, list[Source]]
     prices: dict[str, list[Source]]
+    experiments: Experiments
+    columns: settings.Columns
     cleaning: settings.Cleaning
     filters: settings.Filters
     splits: settings.Splits
     pairs: settings.Pairs
-    models: list[str]
+    idiolects: settings.Idiolects
+    partitions: settings.Partitions
+    analogies: settings.Analogies
+    probed: settings.Probed
+    probes: settings.Probes
 
     @property
     def markup(self) -> str:
         """The module of `corpus.cleaning` that knows this format's conventions."""
         source_format = self.origin["format"]
         return "reddit" if source_format in ("convokit", "pushshift") else source_format
+
+    @property
+    def simulated(self) -> bool:
+        sources = [source for job in self.texts.values() for source in job]
+        return self.origin["simulated"] or any(source.kind == "simulated" for source in sources)
+
+    @property
+    def reader_options(self) -> dict[str, Any]:
+        return {"columns": self.columns} if self.origin["format"] == "table" else {}
+
+    @property
+    def attributes(self) -> list[str]:
+        """What is probed."""
+        own = self.probed["attributes"]
+        if own is None:
+            own = ["gender", "age"] if self.origin["format"] == "blogs" else []
+        return list(dict.fromkeys(["ses", *own, "domain"]))
 
 
 @dataclass(frozen=True)
@@ -58,14 +87,20 @@ class Study:
     seed: int
     corpora: dict[str, Corpus]
     models: dict[str, Model]
+    shifts: dict[str, settings.Shift]
     hardware: settings.Hardware
     retrieval: settings.Retrieval
     verification: settings.Verification
 
-    @property
-    def runs(self) -> list[tuple[str, str]]:
-        """Every (corpus, model) that the study trains and scores."""
-        return [(name, model) for name, corpus in self.corpora.items() for model in corpus.models]
+    def score_rows(self, table: str) -> list[tuple[str, ScoreRow]]:
+        return [
+            (name, row)
+            for name, corpus in self.corpora.items()
+            for row in corpus.experiments.score_rows.get(table, [])
+        ]
+
+    def corpora_with(self, experiment: str) -> list[str]:
+        return [name for name, own in self.corpora.items() if experiment in own.experiments.names]
 
     def downloads(self) -> dict[str, tuple[Source, bool]]:
         """Each remote source by its key, and whether it is kept once it has been read."""
@@ -76,106 +111,82 @@ class Study:
                     found[source.key] = source, corpus.origin["keep_downloads"]
                     if source.groups:
                         found[source.groups.key] = source.groups, True
-        return {key: entry for key, entry in found.items() if entry[0].kind != "local"}
+        return {key: entry for key, entry in found.items() if entry[0].kind in ("url", "npm")}
 
     def summary(self) -> str:
-        models = dict.fromkeys(model for _, model in self.runs)
-        return (
-            f"Study: {self.name} (corpora: {', '.join(self.corpora)}; models: {', '.join(models)})"
-        )
+        models = dict.fromkeys(row.run for _, row in self.score_rows("verification"))
+        experiments = [name for name in EXPERIMENTS if self.corpora_with(name)]
+        parts = {"corpora": [*self.corpora], "models": [*models], "experiments": experiments}
+        listed = "; ".join(f"{name}: {', '.join(own) or 'none'}" for name, own in parts.items())
+        return f"Study: {self.name} ({listed})"
 
 
-def _entries(config: Mapping[str, Any], key: str) -> dict[str, dict[str, Any]]:
-    """The named entries of a section; `name: null` removes one that a weaker layer has."""
-    return {
-        safe_name(name, key): mapping(entry, f"{key}.{name}")
-        for name, entry in mapping(config[key], key).items()
-        if entry is not None
-    }
-
-
-def _plan_models(config: Mapping[str, Any]) -> dict[str, Model]:
-    recipes = mapping(config["recipes"], "recipes")
-    known_keys(recipes, settings.RECIPES, "recipes")
-    defaults: dict[str, Any] = {
-        recipe: section(settings.RECIPES[recipe], values, f"recipes.{recipe}")
-        for recipe, values in recipes.items()
-    }
-    checked: dict[str, tuple[str, dict[str, Any]]] = {}
-    for name, entry in _entries(config, "models").items():
-        key = f"models.{name}"
-        if "recipe" not in entry and name in recipes:
-            entry["recipe"] = name
-        recipe = one_of(entry.pop("recipe", "siamese"), recipes, f"{key}.recipe")
-        known_keys(entry, ["recipe", *settings.RECIPES[recipe].__annotations__], key)
-        checked[name] = recipe, section(settings.RECIPES[recipe], defaults[recipe] | entry, key)
-
-    models = {}
-    with_encoder = [name for name, (_, values) in checked.items() if "encoder" in values]
-    for name, (recipe, own) in checked.items():
-        key, values = f"models.{name}", own
-        if recipe == "untrained":
-            _, trained = checked[one_of(own["like"], with_encoder, f"{key}.like")]
-            values = {field: trained[field] for field in settings.Encoder.__annotations__}
-        if recipe == "siamese" and values["same_margin"] < values["different_margin"]:
-            raise IdiolectError(f"'{key}.same_margin' should be at least different_margin.")
-        encoder = None
-        if "encoder" in values:
-            encoder = plan_encoder(values["encoder"], values["revision"], f"{key}.encoder")
-        models[name] = Model(recipe, values, encoder)
-    return models
+def _check_sections(sections: Mapping[str, Any], key: str) -> None:
+    if not math.isclose(total := sum(sections["splits"].values()), 1, abs_tol=1e-6):
+        raise IdiolectError(f"'{key}.splits' should add up to 1, not {total:g}.")
+    filters = sections["filters"]
+    for limit in ("texts_per_domain", "domains"):
+        most = filters[f"max_{limit}"]
+        if most is not None and most < filters[f"min_{limit}"]:
+            raise IdiolectError(f"'{key}.filters.max_{limit}' should be at least min_{limit}.")
+    for attribute in sections["probed"]["attributes"] or []:
+        safe_name(attribute, f"{key}.probed.attributes")
 
 
 def _plan_corpus(
-    entry: dict[str, Any], config: Mapping[str, Any], models: list[str], key: str
+    entry: dict[str, Any], config: Mapping[str, Any], planner: ModelPlanner, key: str
 ) -> Corpus:
-    known_keys(entry, [*settings.Origin.__annotations__, *CORPUS_SECTIONS, "models"], key)
+    valid = [*settings.Origin.__annotations__, *CORPUS_SECTIONS, "models", "experiments"]
+    known_keys(entry, valid, key)
     sections: dict[str, Any] = {
         name: section(
             schema, config[name] | mapping(entry.pop(name, {}), f"{key}.{name}"), f"{key}.{name}"
         )
         for name, schema in CORPUS_SECTIONS.items()
     }
-    if not math.isclose(total := sum(sections["splits"].values()), 1, abs_tol=1e-6):
-        raise IdiolectError(f"'{key}.splits' should add up to 1, not {total:g}.")
-    filters = sections["filters"]
-    for limit in ("texts_per_domain", "domains"):
-        if (
-            filters[f"max_{limit}"] is not None
-            and filters[f"max_{limit}"] < filters[f"min_{limit}"]
-        ):
-            raise IdiolectError(f"'{key}.filters.max_{limit}' should be at least min_{limit}.")
-
-    chosen = entry.pop("models", None)
-    if not isinstance(chosen, list | None):
-        raise IdiolectError(f"'{key}.models' should be a list of model names, not {chosen!r}.")
-    if chosen is not None:
-        models = list(dict.fromkeys(one_of(name, models, f"{key}.models") for name in chosen))
+    _check_sections(sections, key)
+    models, chosen = entry.pop("models", None), entry.pop("experiments", None)
+    experiments = plan_experiments(
+        config,
+        planner,
+        names(
+            config["experiments"] if chosen is None else chosen, EXPERIMENTS, f"{key}.experiments"
+        ),
+        planner.listed if models is None else names(models, planner.listed, f"{key}.models"),
+    )
     origin = section(settings.Origin, config["corpus_defaults"] | entry, key)
-    return Corpus(origin, *plan_sources(origin, key), models=models, **sections)
+    return Corpus(origin, *plan_sources(origin, key), experiments, **sections)
 
 
-def plan_study(config: Mapping[str, Any]) -> Study:
+def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:
     """Check everything that can be checked before a job starts."""
     known_keys(config, [*TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS], "")
     # Checked on their own first, so that a mistake is reported where it was written.
     for name, schema in CORPUS_SECTIONS.items():
         section(schema, config[name], name)
+    names(config["experiments"], EXPERIMENTS, "experiments")
     defaults = mapping(config["corpus_defaults"], "corpus_defaults")
     known_keys(defaults, settings.Origin.__annotations__, "corpus_defaults")
     sections: dict[str, Any] = {
         name: section(schema, config[name], name) for name, schema in STUDY_SECTIONS.items()
     }
-    models = _plan_models(config)
+    given = {name: config[name] for name in settings.General.__annotations__}
+    general = section(settings.General, given, "")
+    seed, word_list = general["seed"], general["function_words"]
+    built_in = config_folder / "function_words.txt"
+    planner = ModelPlanner(config, existing(word_list, "function_words") if word_list else built_in)
     corpora = {
-        name: _plan_corpus(entry, config, list(models), f"corpora.{name}")
-        for name, entry in _entries(config, "corpora").items()
+        name: _plan_corpus(entry, config, planner, f"corpora.{name}")
+        for name, entry in entries(config, "corpora").items()
     }
-    seed = section(settings.General, {"seed": config["seed"]}, "")["seed"]
-    study = Study(config["study"], seed, corpora, models, **sections)
-    if not study.runs:
+    study = Study(config["study"], seed, corpora, planner.models, plan_shifts(config), **sections)
+    if not study.score_rows("verification"):
         raise IdiolectError(
             f"Study '{study.name}' has nothing to run: it needs an entry under 'corpora' "
             "and one under 'models'."
         )
+    graded = [name for name, shift in study.shifts.items() if shift["graded"]]
+    for name in study.corpora_with("analogies"):
+        one_of(corpora[name].analogies["plotted"], study.shifts, "analogies.plotted")
+        one_of(corpora[name].analogies["plotted_graded"], graded, "analogies.plotted_graded")
     return study

@@ -15,12 +15,15 @@ from idiolect.settings import Origin
 from idiolect.study.checks import known_keys
 
 DOWNLOADS = Path("resources/downloads")
-Kind = Literal["local", "url", "npm"]
+SIMULATED = Path("resources/simulated")
+Kind = Literal["local", "url", "npm", "simulated"]
 
 
 def kind_of(location: str) -> Kind:
     if location.startswith(("http://", "https://")):
         return "url"
+    if location.startswith("simulated:"):
+        return "simulated"
     return "npm" if location.startswith("npm:") else "local"
 
 
@@ -44,6 +47,8 @@ class Source:
     def name(self) -> str:
         if self.kind == "npm":
             return plain(self.location.removeprefix("npm:").replace("/", "-")) + ".tgz"
+        if self.kind == "simulated":
+            return f"reviews-{self.location.removeprefix('simulated:')}.zip"
         if self.kind == "url":
             return plain(unquote(urlsplit(self.location).path.rsplit("/", 1)[-1]))
         return Path(self.location).absolute().name
@@ -55,6 +60,8 @@ class Source:
 
     @property
     def path(self) -> str:
+        if self.kind == "simulated":
+            return str(SIMULATED / self.name)
         return self.location if self.kind == "local" else str(DOWNLOADS / self.key)
 
     def request(self) -> dict[str, str | None]:
@@ -91,6 +98,8 @@ def _locate(origin: Origin, pattern: str) -> str:
 
 
 def _source(origin: Origin, location: str, part: str, key: str) -> Source:
+    if kind_of(location) == "simulated" and not re.fullmatch(r"simulated:[1-9]\d*", location):
+        raise IdiolectError(f"'{key}' should give a number of authors, as in simulated:200.")
     groups = None
     if "{group}" in location:
         if origin["groups"] is None or not part:

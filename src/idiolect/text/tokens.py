@@ -1,8 +1,8 @@
 """Texts tokenised once, and the padded batches cut from them."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -31,35 +31,53 @@ def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
 
-class Tokens:
-    """Holds each text's first `windows * max_tokens` tokens in one flat array."""
+def _tokenise(texts: Sequence[str], tokenizer: Any, limit: int, field: str) -> Iterator[Any]:
+    with progress("Tokenising", "texts", len(texts)) as counter:
+        for start in range(0, len(texts), TEXTS_PER_CALL):
+            encoded = tokenizer(
+                list(texts[start : start + TEXTS_PER_CALL]),
+                add_special_tokens=False,
+                split_special_tokens=True,  # a `<mask>` that an author typed is text
+                truncation=True,
+                max_length=limit,
+                return_attention_mask=False,
+                return_offsets_mapping=field == "offset_mapping",
+            )[field]
+            yield from encoded
+            counter.update(len(encoded))
 
-    def __init__(
-        self, texts: Sequence[str], tokenizer: Any, max_tokens: int, windows: int = 1
-    ) -> None:
+
+def token_ids(texts: Sequence[str], tokenizer: Any, limit: int) -> Iterator[list[int]]:
+    """Each text's first `limit` tokens."""
+    return _tokenise(texts, tokenizer, limit, "input_ids")
+
+
+def truncate(texts: Sequence[str], tokenizer: Any, limit: int) -> list[str]:
+    """The part of each text that its first `limit` tokens cover."""
+    spans = _tokenise(texts, tokenizer, limit, "offset_mapping")
+    return [text[: own[-1][1] if own else 0] for text, own in zip(texts, spans, strict=True)]
+
+
+class Tokens:
+    """Holds the texts' ids in one flat array. A batch takes at most `max_tokens` of each text."""
+
+    def __init__(self, texts: Iterable[Sequence[int]], tokenizer: Any, max_tokens: int) -> None:
         self.max_tokens = max_tokens
         self.prefix, self.suffix = special_tokens(tokenizer)
         self.pad_id = tokenizer.pad_token_id or 0
         self.mask_id = tokenizer.mask_token_id
-        chunks = []
-        lengths: list[int] = []
-        with progress("Tokenising", "texts", len(texts)) as counter:
-            for start in range(0, len(texts), TEXTS_PER_CALL):
-                encoded = tokenizer(
-                    list(texts[start : start + TEXTS_PER_CALL]),
-                    add_special_tokens=False,
-                    split_special_tokens=True,  # a `<mask>` that an author typed is text
-                    truncation=True,
-                    max_length=windows * max_tokens,
-                    return_attention_mask=False,
-                )["input_ids"]
-                chunks.append(np.fromiter(chain.from_iterable(encoded), np.int32))
-                lengths += map(len, encoded)
-                counter.update(len(encoded))
-        # The last entry gives an empty text's padding something to index.
-        self.flat = np.concatenate([*chunks, np.zeros(1, np.int32)])
+        flat, lengths = array("i"), []
+        for ids in texts:
+            flat.extend(ids)
+            lengths.append(len(ids))
+        flat.append(0)  # gives an empty text's padding something to index
+        self.flat = np.asarray(flat)
         self.lengths = np.array(lengths, np.int64)
         self.starts = np.cumsum(self.lengths) - self.lengths
+
+    def __getitem__(self, row: int) -> list[int]:
+        ids: list[int] = self.flat[self.starts[row] :][: self.lengths[row]].tolist()
+        return ids
 
     def batch(
         self,

@@ -4,6 +4,7 @@ import json
 import logging
 import shutil
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
 import torch
@@ -40,7 +41,7 @@ class Checkpoint:
         optimiser: torch.optim.Optimizer,
         scaler: Any,
     ) -> None:
-        inputs = [task.corpus, task.pairs, *files_under(task.encoder)]
+        inputs = [task.corpus, task.pairs, *chain(*map(files_under, task.pretrained))]
         key = digest_of([task.code, settings, task.seed, [sha256_of(path) for path in inputs]])
         self.path = task.checkpoints / f"{key}.safetensors"
         self.model, self.optimiser, self.scaler = model, optimiser, scaler

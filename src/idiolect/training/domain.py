@@ -8,9 +8,9 @@ from idiolect.models.folder import Description, write_description
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Domain
+    from idiolect.settings import Nothing
 
 
-def train(task: Task, settings: Domain) -> None:
+def train(task: Task, settings: Nothing) -> None:
     description = Description("domain", settings, 0.5, {"control": "domain alone"})
     write_description(task.output, description, "A pair scores 1 within a domain and 0 across.")

@@ -10,20 +10,20 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from idiolect.models.encoder import TextEncoder
+from idiolect.models.embedder import Embedder
 from idiolect.seeds import derive_seed
 from idiolect.text.tokens import Batch
 from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
 
 if TYPE_CHECKING:
-    from idiolect.settings import Siamese
+    from idiolect.settings import Margins
 
 
 def accumulate(
-    encoder: TextEncoder,
+    encoder: Embedder,
     batch: Batch,
     same_author: NDArray[np.bool_],
-    settings: Siamese,
+    settings: Margins,
     seed: int,
     scale: Callable[[Tensor], Tensor] = lambda loss: loss,
 ) -> Tensor:

@@ -9,10 +9,10 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 if TYPE_CHECKING:
-    from idiolect.settings import Siamese
+    from idiolect.settings import Margins
 
 
-def _violations(cosines: Tensor, same: Tensor, settings: Siamese) -> Tensor:
+def _violations(cosines: Tensor, same: Tensor, settings: Margins) -> Tensor:
     beyond_margin = torch.where(
         same, settings["same_margin"] - cosines, cosines - settings["different_margin"]
     )
@@ -24,12 +24,12 @@ def class_weights(same: Tensor) -> Tensor:
     return 1 / torch.where(same, same.sum(), (~same).sum())
 
 
-def pairwise_loss(cosines: Tensor, same: Tensor, weights: Tensor, settings: Siamese) -> Tensor:
+def pairwise_loss(cosines: Tensor, same: Tensor, weights: Tensor, settings: Margins) -> Tensor:
     """With the whole batch's weights, the losses of its parts add up to the batch's."""
     return (weights * softplus(_violations(cosines, same, settings))).sum()
 
 
-def batch_loss(cosines: Tensor, same: Tensor, settings: Siamese) -> Tensor:
+def batch_loss(cosines: Tensor, same: Tensor, settings: Margins) -> Tensor:
     """Each class's softplus of a log-sum-exp, which is `log(1 + Σ exp)` and so 0 with no pairs."""
     violations = _violations(cosines, same, settings)
     by_class = violations.masked_fill(torch.stack([~same, same]), -torch.inf)

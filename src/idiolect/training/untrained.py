@@ -21,10 +21,8 @@ if TYPE_CHECKING:
 def train(task: Task, settings: Encoder) -> None:
     device = choose_device(task.hardware, settings["precision"])
     torch.manual_seed(task.seed)
-    base = load_pretrained(task.encoder, settings)
-    encoder = TextEncoder(
-        base.transformer, base.tokenizer, MeanPooling(), settings["max_tokens"], device
-    )
+    base = load_pretrained(task.pretrained[0], settings)
+    encoder = TextEncoder(base.transformer, base.tokenizer, MeanPooling(), settings, device)
     dev = task.read_pairs("dev")
     threshold = equal_error_threshold(dev["same_author"], encoder.score(dev, task.corpus))
     encoder.save(task.output)

@@ -15,7 +15,8 @@ def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
     return stray.decode("latin-1").translate(_LATIN1_TO_CP1252), error.end
 
 
-codecs.register_error("idiolect-cp1252", _as_cp1252)
+STRAY_AS_CP1252 = "idiolect-cp1252"
+codecs.register_error(STRAY_AS_CP1252, _as_cp1252)
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
@@ -25,7 +26,7 @@ def decode(data: bytes, declared: str | None = None) -> str:
     with suppress(LookupError, ValueError):
         if declared and codecs.lookup(declared).name not in ("ascii", "iso8859-1", "utf-8"):
             return well_formed(data.decode(declared))
-    return data.decode("utf-8-sig", "idiolect-cp1252")
+    return data.decode("utf-8-sig", STRAY_AS_CP1252)
 
 
 def well_formed(text: str) -> str:

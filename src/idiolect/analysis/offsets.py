@@ -1,0 +1,20 @@
+"""Equations 8 and 9 of Zhu & Jurgens, on the offsets between unit vectors."""
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
+
+Vectors = NDArray[np.float32]
+
+
+def mean_pairwise_cosine(offsets: Vectors) -> float:
+    count, total = len(offsets), normalize(offsets.astype(np.float64)).sum(axis=0)
+    return float((total @ total - count) / (count * (count - 1)))
+
+
+def graded_change(original: Vectors, half: Vectors, whole: Vectors) -> tuple[float, float]:
+    """The mean cosine of the two offsets, and how much longer the whole shift's is on average."""
+    small, large = half - original, whole - original
+    cosines = (normalize(small) * normalize(large)).sum(axis=1)
+    growth = np.linalg.norm(large, axis=1) - np.linalg.norm(small, axis=1)
+    return float(cosines.mean()), float(growth.mean())

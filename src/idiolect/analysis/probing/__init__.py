@@ -1,0 +1,1 @@
+"""What else a text's features tell of its author: groups, readability and classifiers."""

@@ -1,0 +1,48 @@
+"""The probes on the frozen style model: its first token, as in the paper, and its embedding."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.preprocessing import StandardScaler
+from torch import Tensor
+
+from idiolect.analysis.probing.heads import fit_and_predict, two_layer_head
+from idiolect.analysis.probing.trials import Classifier, Context, Rows, Trial
+from idiolect.analysis.rows import training_behind
+from idiolect.models.device import Device
+from idiolect.models.folder import read_description
+from idiolect.models.passes import by_length
+from idiolect.models.scoring import load_model
+
+HEAD_LEARNING_RATE = 1e-3
+
+
+def classifiers(texts: list[str], context: Context) -> list[Classifier]:
+    model = load_model(context.folder[0], context.hardware).eval()
+    tokens, device = model.tokenise(texts), Device(model.device.kind, "fp32")
+
+    def encode(rows: Rows) -> Tensor:
+        states, real = model.states(tokens.batch(rows))
+        embeddings = torch.nn.functional.normalize(model.pooling(states, real), dim=-1)
+        return torch.stack([states[:, 0], embeddings], dim=1)
+
+    def predict(features: NDArray[np.float32], trial: Trial) -> NDArray[np.int64]:
+        scaled = StandardScaler().fit(features[trial.train]).transform(features)
+        inputs = torch.from_numpy(scaled).to(device.kind)
+        torch.manual_seed(trial.seed)
+        head = two_layer_head(inputs.shape[1], trial, device)
+        return fit_and_predict(
+            head,
+            lambda rows: head(inputs[rows]),
+            trial,
+            device,
+            epochs=context.settings["head_epochs"],
+            learning_rate=HEAD_LEARNING_RATE,
+            batch_texts=context.settings["batch_texts"],
+        )
+
+    both = by_length(encode, tokens.lengths, model.device)
+    behind = training_behind(read_description(context.folder[0]))
+    return [Classifier(partial(predict, both[:, kind]), behind) for kind in (0, 1)]

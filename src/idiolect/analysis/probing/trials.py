@@ -1,0 +1,116 @@
+"""Table 13 of Zhu & Jurgens: how well classifiers recover a group from a text."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.metrics import f1_score
+
+from idiolect.analysis.rows import Row, not_run
+from idiolect.corpus.unsupported import require_supported
+from idiolect.errors import Unsupported
+from idiolect.models.hardware import Hardware
+from idiolect.progress import progress
+from idiolect.seeds import derive_seed
+
+if TYPE_CHECKING:
+    from idiolect.settings import Encoder, Probes
+
+CONDITIONS = ("by author", "by text", "shuffled")
+FAMILIES = {
+    "lexical": ["random", "tfidf"],
+    "stylometric": ["stylometric"],
+    "finetuned": ["finetuned"],
+    "frozen": ["frozen", "embedding"],
+}
+Rows = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Trial:
+    train: Rows
+    labels: NDArray[np.int64]  # of the training rows alone
+    test: Rows
+    seed: int  # of 32 bits, for scikit-learn
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Probes
+    hardware: Hardware
+    folder: list[Path]  # the pretrained encoder or the trained model, if the family needs one
+    encoder: Encoder | None = None
+
+
+@dataclass(frozen=True)
+class Classifier:
+    predict: Callable[[Trial], NDArray[np.int64]]
+    behind: Row | None = None  # its model's training and notes
+
+
+def draw_trial(
+    texts: pd.DataFrame, condition: str, test_share: float, seed: int
+) -> tuple[Trial, NDArray[np.int64]]:
+    """The trial, and its test rows' labels. Only `by text` lets an author be on both sides."""
+    random = np.random.default_rng(seed)
+    labels, authors = (pd.factorize(texts[name], sort=True)[0] for name in ("label", "author"))
+    label_of = labels[np.unique(authors, return_index=True)[1]]
+    of_authors = bool((label_of[authors] == labels).all())  # and not of texts, like the domain
+    if condition == "shuffled":
+        label_of = random.permutation(label_of)
+        labels = label_of[authors] if of_authors else random.permutation(labels)
+    if condition == "by text":
+        units, strata = np.arange(len(labels)), labels
+    else:
+        units, strata = authors, label_of * of_authors
+    held_out = [
+        random.permutation(own)[: math.ceil(test_share * len(own))]
+        for own in (np.flatnonzero(strata == stratum) for stratum in np.unique(strata))
+    ]
+    in_test = np.isin(units, np.concatenate(held_out))
+    train, test = np.flatnonzero(~in_test), np.flatnonzero(in_test)
+    if len(set(labels[train])) < 2:
+        raise Unsupported("the training side of a split has fewer than 2 groups")
+    return Trial(train, labels[train], test, seed % 2**32), labels[test]
+
+
+def _measured(texts: pd.DataFrame, family: str, context: Context, seed: int) -> Iterator[Row]:
+    settings = context.settings
+    # Every classifier meets the same trials.
+    trials = {
+        condition: [
+            draw_trial(texts, condition, settings["test_share"], derive_seed(seed, condition, run))
+            for run in range(settings["seeds"])
+        ]
+        for condition in CONDITIONS
+    }
+    module = import_module(f"idiolect.analysis.probing.{family}")
+    classifiers: list[Classifier] = module.classifiers(texts["text"].tolist(), context)
+    sizes = {"groups": texts["label"].nunique(), "authors": texts["author"].nunique()}
+    sizes |= {"texts": len(texts), "seeds": settings["seeds"]}
+    with progress("Probing", "conditions", len(classifiers) * len(trials)) as counter:
+        for name, classifier in zip(FAMILIES[family], classifiers, strict=True):
+            for condition, own in trials.items():
+                f1 = pd.Series(
+                    f1_score(truth, classifier.predict(trial), average="macro")
+                    for trial, truth in own
+                )
+                row = {"classifier": name, "split": condition, "f1": f1.mean(), "f1_sd": f1.std()}
+                yield row | sizes | (classifier.behind or {})
+                counter.update()
+
+
+def probe_rows(groups: Path, family: str, context: Context, seed: int) -> list[Row]:
+    try:
+        require_supported(groups)
+        return list(_measured(pd.read_parquet(groups), family, context, seed))
+    except Unsupported as reason:
+        return [{"classifier": name, "note": not_run(reason)} for name in FAMILIES[family]]

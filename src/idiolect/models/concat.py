@@ -1,0 +1,85 @@
+"""Both texts as one input to a transformer, with a binary head on the first token."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from idiolect.errors import IdiolectError
+from idiolect.models.device import Device, choose_device
+from idiolect.models.folder import read_description
+from idiolect.models.hardware import Hardware
+from idiolect.models.passes import by_length, on_device
+from idiolect.models.pretrained import load_architecture, room_for_tokens
+from idiolect.models.weights import load_weights
+from idiolect.text.paired import paired_texts
+from idiolect.text.tokens import Tokens, token_ids
+
+
+def _separator(tokenizer: Any) -> list[int]:
+    """The ids that the tokeniser puts between two texts."""
+    probe = tokenizer("a", "a", return_special_tokens_mask=True)
+    marked = zip(probe["input_ids"], probe["special_tokens_mask"], strict=True)
+    runs = [(special, [id_ for id_, _ in run]) for special, run in groupby(marked, lambda x: x[1])]
+    return next((ids for special, ids in runs[1:-1] if special), [])
+
+
+class CrossEncoder(nn.Module):
+    def __init__(self, transformer: Any, tokenizer: Any, max_tokens: int, device: Device) -> None:
+        super().__init__()
+        self.transformer, self.tokenizer = transformer, tokenizer
+        self.max_tokens, self.device = max_tokens, device
+        self.separator = _separator(tokenizer)
+        room = (room_for_tokens(transformer.config, tokenizer) - len(self.separator)) // 2
+        if max_tokens > room:
+            raise IdiolectError(f"`max_tokens` is {max_tokens}; joined texts have room for {room}.")
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(transformer.config.hidden_size, 1))
+        self.to(device.kind)
+
+    def tokenise(self, texts: Sequence[str]) -> Tokens:
+        ids = token_ids(texts, self.tokenizer, self.max_tokens)
+        return Tokens(ids, self.tokenizer, self.max_tokens)
+
+    def inputs(self, tokens: Tokens, pairs: NDArray[np.int64]) -> dict[str, Tensor]:
+        firsts = [tokens.prefix + tokens[a] + self.separator for a in pairs[:, 0]]
+        seconds = [tokens[b] + tokens.suffix for b in pairs[:, 1]]
+        lengths = np.array([len(a) + len(b) for a, b in zip(firsts, seconds, strict=True)])
+        ids = np.full((len(pairs), lengths.max()), tokens.pad_id)
+        segments = np.zeros_like(ids)
+        for row, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
+            ids[row, : lengths[row]] = first + second
+            segments[row, len(first) : lengths[row]] = 1
+        padded, real = on_device(ids, lengths, self.device)
+        inputs = {"input_ids": padded, "attention_mask": real.long()}
+        if getattr(self.transformer.config, "type_vocab_size", 1) > 1:
+            inputs["token_type_ids"] = torch.from_numpy(segments).to(self.device.kind)
+        return inputs
+
+    def forward(self, tokens: Tokens, pairs: NDArray[np.int64]) -> Tensor:
+        """The log odds that each pair has one author."""
+        with self.device.autocast():
+            states = self.transformer(**self.inputs(tokens, pairs)).last_hidden_state
+        logits: Tensor = self.head(states[:, 0].float()).squeeze(-1)
+        return logits
+
+    def logits(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+        self.eval()
+        lengths = tokens.lengths[pairs].sum(axis=1)
+        return by_length(lambda rows: self(tokens, pairs[rows]), lengths, self.device)
+
+    def score(self, pairs: pd.DataFrame, corpus: Path) -> NDArray[np.float32]:
+        paired = paired_texts(pairs, corpus)
+        return self.logits(self.tokenise(paired.texts), paired.rows)
+
+
+def load(folder: Path, hardware: Hardware) -> CrossEncoder:
+    settings = read_description(folder).settings
+    device = choose_device(hardware, settings["precision"])
+    network = CrossEncoder(*load_architecture(folder), settings["max_tokens"], device)
+    return load_weights(network, folder)

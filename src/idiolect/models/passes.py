@@ -1,0 +1,37 @@
+"""Running a network over many inputs, a few at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from idiolect.models.device import Device
+from idiolect.progress import progress
+
+INPUTS_PER_PASS = {"cpu": 32, "cuda": 512}
+
+
+@torch.no_grad()
+def by_length(
+    compute: Callable[[NDArray[np.int64]], Tensor], lengths: NDArray[np.int64], device: Device
+) -> NDArray[np.float32]:
+    """`compute` of every row, in the rows' order. Like lengths go together, to need no padding."""
+    order = np.argsort(lengths, kind="stable")
+    size, results = INPUTS_PER_PASS[device.kind], np.empty(0, np.float32)
+    with progress("Encoding", "inputs", len(order)) as counter:
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
+            computed = compute(rows).float().cpu().numpy()
+            if not start:
+                results = np.empty((len(order), *computed.shape[1:]), np.float32)
+            results[rows] = computed
+            counter.update(len(rows))
+    return results
+
+
+def on_device(ids: NDArray[np.int64], lengths: NDArray[np.int64], device: Device) -> list[Tensor]:
+    """Padded ids, and which of them are real."""
+    padded, ends = (torch.from_numpy(x).to(device.kind, non_blocking=True) for x in (ids, lengths))
+    return [padded, torch.arange(padded.shape[1], device=padded.device) < ends[:, None]]

@@ -1,0 +1,32 @@
+"""What each table shows. Numbers in brackets are those of Zhu & Jurgens (2021)."""
+
+INTERVALS = "Intervals are 95%, bootstrapped over authors."
+PUBLISHED = "Published figures are those of Zhu & Jurgens (2021), from full-size models."
+CAPTIONS = {
+    "verification": f"Authorship verification on test authors (Table 1). {INTERVALS}",
+    "ordering": f"Retraining with tokens or sentences permuted (Table 2). {INTERVALS}",
+    "word_classes": f"Retraining on function or content words alone (Table 3). {INTERVALS}",
+    "tokenizers": f"A Siamese BiLSTM under each tokeniser (Table 4). {INTERVALS}",
+    "distinctive_texts": "The most and the least distinctive text under each model (Tables 5, 14).",
+    "partitions": "Retraining on thirds of the test authors, tested on the development authors "
+    f"(Table 6). {INTERVALS}",
+    "style_shifts": "The mean cosine between the offsets that a shift gives two texts (Table 7).",
+    "graded_shifts": "Shifting half of a text's markers, then all: the mean cosine between the two "
+    "offsets, and the length that the second adds (Table 8).",
+    "hyperparameters": f"Retraining with other margins, scales and masking (Table 9). {INTERVALS}",
+    "errors": "Accuracy on test pairs, by author and domain (Table 10).",
+    "model_agreement": "Whether two models rank the test authors alike (Table 11).",
+    "readability": "Median readability of two groups' texts, with Mann-Whitney tests on authors' "
+    "means, Holm-corrected over the six measures (Table 12).",
+    "probes": "Macro-F1 in predicting a group from one text (Table 13). The split by author is the "
+    "result; by text, an author can be on both sides; shuffled labels are the control.",
+    "consistent_authors": "Texts by the most and the least consistent author under each model "
+    "(Table 15).",
+    "idiolects": "Mean distinctiveness and consistency of the test authors, and their rank "
+    "correlation. Random groups have the authors' sizes; the fixed columns use the same number of "
+    "texts for everyone.",
+    "groups": "The test authors and texts in each probed group.",
+    "funnel": "Texts and authors left after each step of cleaning and filtering.",
+    "pairs": "Pairs reached in each split, by author and domain.",
+    "prices": "Product records in each metadata file, by what became of their price.",
+}

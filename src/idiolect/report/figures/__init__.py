@@ -1,0 +1,1 @@
+"""One module per figure, each with `draw(rows)`, and the style that they share."""

@@ -1,0 +1,55 @@
+"""Which experiments a corpus gets, and on which models."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from idiolect import settings
+from idiolect.study.checks import names, one_of, section
+from idiolect.study.models import ModelPlanner
+from idiolect.study.retrainings import Retrainings, ScoreRow
+
+EXPERIMENTS = (
+    *("ordering", "word_classes", "tokenizers", "idiolects", "partitions"),
+    *("analogies", "hyperparameters", "probes"),
+)
+
+
+@dataclass(frozen=True)
+class Experiments:
+    names: list[str]
+    model: str  # the one that the thirds, the sweep, the analogies and the probes use
+    compared: list[str]  # those whose authors are scored, with `model` first
+    score_rows: dict[str, list[ScoreRow]]  # by table
+
+
+def plan_experiments(
+    config: Mapping[str, Any], planner: ModelPlanner, chosen: list[str], models: list[str]
+) -> Experiments:
+    """`models` are the corpus's rows of Table 1. No other is ablated or compared."""
+    analysed = section(settings.Analysed, config["analysed"], "analysed")
+    siamese = [name for name in planner.names_of("siamese") if name in planner.listed]
+    main = analysed["model"]
+    if set(chosen) - {"tokenizers"}:
+        one_of(main, siamese, "analysed.model")
+    trained = [main, *models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]
+
+    def among(listed: list[str], valid: Collection[str], key: str) -> list[str]:
+        known = names(listed, [*valid, *planner.removed], key)
+        return [name for name in known if name in trained and name in valid]
+
+    ablated = among(analysed["ablated"], siamese, "analysed.ablated")
+    embedders = planner.names_of("siamese", "lstm", "untrained")
+    compared = among([main, *analysed["compared"]], embedders, "analysed.compared")
+    retrainings = Retrainings(config, planner)
+    possible = {
+        "ordering": retrainings.ordering(ablated),
+        "word_classes": retrainings.word_classes(ablated),
+        "tokenizers": retrainings.tokenizers(),
+        "partitions": retrainings.partitions(main),
+        "hyperparameters": retrainings.hyperparameters(main),
+    }
+    table_1 = [ScoreRow(name, {"model": name}) for name in models]
+    rows = {"verification": table_1, "errors": table_1}
+    rows |= {table: list(planned) for table, planned in possible.items() if table in chosen}
+    return Experiments(chosen, main, compared, rows)

@@ -1,0 +1,85 @@
+"""The trainings behind each table of scores, and the rows that they fill."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from idiolect import settings
+from idiolect.errors import IdiolectError
+from idiolect.files import digest_of
+from idiolect.study.checks import known_keys, mapping
+from idiolect.study.models import ModelPlanner
+
+MEASURES, THIRDS = ("consistency", "distinctiveness"), ("high", "moderate", "low")
+PARTITIONS = ["random", *(f"{measure}-{third}" for measure in MEASURES for third in THIRDS)]
+SWEPT = ("same_margin", "different_margin", "alpha", "mask_rate")
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    run: str  # the model's name on disk
+    labels: dict[str, Any]
+    column: str = "score"
+
+
+class Retrainings:
+    """Each method is named after its table, and adds the models that it needs to the planner."""
+
+    def __init__(self, config: Mapping[str, Any], planner: ModelPlanner) -> None:
+        self.planner = planner
+        self.overrides = mapping(config["retraining"], "retraining")
+        known_keys(self.overrides, settings.Siamese.__annotations__, "retraining")
+        if not isinstance(config["sweep"], list):
+            raise IdiolectError(f"'sweep' should be a list of settings, not {config['sweep']!r}.")
+        self.sweep = [mapping(entry, "sweep") for entry in config["sweep"]]
+        for entry in self.sweep:
+            known_keys(entry, settings.Siamese.__annotations__, "sweep")
+
+    def _retrained(
+        self, base: str, suffix: str, changes: Mapping[str, Any], partition: str | None = None
+    ) -> str:
+        own = self.planner.models[base].settings
+        given = {name: own[name] for name in settings.Siamese.__annotations__}
+        given |= {"windows": 1} | self.overrides
+        self.planner.build("siamese", given, base, "retraining")  # so that an error names its key
+        model = self.planner.build("siamese", given | dict(changes), base, "sweep")
+        return self.planner.add(f"{base}.{suffix}", replace(model, partition=partition))
+
+    def _reference(self, base: str) -> str:
+        return self._retrained(base, "reference", {})
+
+    def ordering(self, bases: list[str]) -> Iterator[ScoreRow]:
+        for base in bases:
+            labels = {"model": base, "permuted": "nothing", "tested_on": "original"}
+            yield ScoreRow(self._reference(base), labels)
+            for view in ("tokens", "sentences"):
+                run = self._retrained(base, view, {"view": view})
+                yield ScoreRow(run, labels | {"permuted": view, "tested_on": "permuted"})
+                yield ScoreRow(run, labels | {"permuted": view}, "score_original")
+
+    def word_classes(self, bases: list[str]) -> Iterator[ScoreRow]:
+        for base in bases:
+            yield ScoreRow(self._reference(base), {"model": base, "words": "all"})
+            for view in ("function", "content"):
+                run = self._retrained(base, view, {"view": view})
+                yield ScoreRow(run, {"model": base, "words": view})
+
+    def tokenizers(self) -> Iterator[ScoreRow]:
+        for name, run in self.planner.tokenizers.items():
+            yield ScoreRow(run, {"tokenizer": name})
+
+    def partitions(self, base: str) -> Iterator[ScoreRow]:
+        for measure in MEASURES:
+            for third in ("random", *THIRDS):
+                partition = third if third == "random" else f"{measure}-{third}"
+                run = self._retrained(base, partition, {}, partition)
+                yield ScoreRow(run, {"model": base, "measure": measure, "third": third})
+
+    def hyperparameters(self, base: str) -> Iterator[ScoreRow]:
+        shown = dict.fromkeys([*SWEPT, *(name for entry in self.sweep for name in entry)])
+        runs = [self._reference(base)]
+        for entry in self.sweep:
+            runs.append(self._retrained(base, f"sweep-{digest_of(entry)[:6]}", entry))
+        for run in dict.fromkeys(runs):
+            values = self.planner.models[run].settings
+            yield ScoreRow(run, {"model": base} | {name: values[name] for name in shown})

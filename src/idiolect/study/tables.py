@@ -1,0 +1,83 @@
+"""Which tables and figures a study has, and which jobs' files they are made from."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from idiolect.study.models import NEEDS, NETWORK, Needs
+from idiolect.study.plan import Corpus, Study
+
+SCORE_TABLES = (
+    *("verification", "ordering", "word_classes", "tokenizers"),
+    *("partitions", "hyperparameters", "errors"),
+)
+# The classifiers of a probe, by the job that they share.
+FAMILIES = {
+    "lexical": Needs(False, False, 8000, 120),
+    "stylometric": NEEDS["fvd"],
+    "finetuned": NETWORK._replace(minutes=720),
+    "frozen": NETWORK,
+}
+# The experiment behind each figure, and the table that holds its points.
+FIGURE_SOURCES = {
+    "compositionality": ("analogies", "shift_points"),
+    "joint": ("idiolects", "author_scores"),
+    "joint_by_model": ("idiolects", "author_scores"),
+    "distributions": ("idiolects", "author_scores"),
+    "domains": ("probes", "group_domains"),
+}
+IDIOLECT_TABLES = (
+    *("idiolects", "distinctive_texts", "model_agreement", "consistent_authors"),
+    "author_scores",
+)
+ANALOGY_TABLES = ("style_shifts", "graded_shifts", "shift_points")
+Labels = dict[str, str]
+
+
+def _files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
+    for table in ("funnel", "pairs"):
+        yield table, {}, f"corpora/{name}/{table}"
+    for part in corpus.prices:
+        yield "prices", {}, f"corpora/{name}/prices/{part}"
+    experiments, folder = corpus.experiments, f"analyses/{name}"
+    for table in IDIOLECT_TABLES if "idiolects" in experiments.names else ():
+        yield table, {}, f"{folder}/{table}"
+    for table in ANALOGY_TABLES if "analogies" in experiments.names else ():
+        yield table, {"model": experiments.model}, f"{folder}/{table}"
+    for attribute in corpus.attributes if "probes" in experiments.names else ():
+        labels, own = {"attribute": attribute}, f"{folder}/probes/{attribute}"
+        yield "groups", labels, f"{own}/groups"
+        yield from (("probes", labels, f"{own}/{family}") for family in FAMILIES)
+        if attribute != "domain":
+            yield "readability", labels, f"{own}/readability"
+            yield "group_domains", labels, f"{own}/group_domains"
+
+
+def row_files(study: Study) -> dict[str, list[tuple[Labels, str]]]:
+    """For each table that gathers rows: the files that hold them, and the labels they lack."""
+    files: dict[str, list[tuple[Labels, str]]] = {}
+    for name, corpus in study.corpora.items():
+        for table, labels, stem in _files(name, corpus):
+            files.setdefault(table, []).append(({"corpus": name} | labels, f"{stem}.json"))
+    return files
+
+
+def read_published(path: Path) -> dict[str, list[Labels]]:
+    """The lines of published.csv by table, so that editing one redraws only its own."""
+    by_table: dict[str, list[Labels]] = {}
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        for line in csv.DictReader(file):
+            by_table.setdefault(line["table"], []).append(line)
+    return by_table
+
+
+def corpus_labels(study: Study, names: list[str]) -> dict[str, dict[str, Any]]:
+    """Whether each corpus is simulated, which of the paper's is nearest, and if it is that one."""
+    labels = {}
+    for name in names:
+        corpus = study.corpora[name]
+        nearest = "reddit" if corpus.markup == "reddit" else "amazon"
+        same = study.name == "paper" and name == nearest and not corpus.simulated
+        labels[name] = {"simulated": corpus.simulated, "nearest": nearest, "same": same}
+    return labels

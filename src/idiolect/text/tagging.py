@@ -1,0 +1,51 @@
+"""Part-of-speech tags from spaCy's English tagger, and phrase chunks over them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import en_core_web_sm
+from nltk import RegexpParser, Tree
+
+from idiolect.progress import progress
+
+CHUNKER = RegexpParser(r"""
+    NP: {<PDT>?<DT|PRP\$>?<CD|JJ.*>*<NN.*>+(<POS><CD|JJ.*>*<NN.*>+)?}
+        {<PRP>}
+    VP: {<MD|TO|VB.*><RB.*|TO|VB.*>*<VB.*><RP>?}
+        {<MD|VB.*><RP>?}
+""")
+
+
+@dataclass(frozen=True)
+class Tagged:
+    text: str
+    tokens: list[str]
+    tags: list[str]
+    chunks: list[str]  # NP, VP, or the tag of a token outside both
+    expansions: list[str]  # each NP and VP with its tags
+
+
+@cache
+def _tagger() -> Any:
+    return en_core_web_sm.load(exclude=["parser", "senter", "ner", "lemmatizer", "attribute_ruler"])
+
+
+def tag(texts: Sequence[str]) -> Iterator[Tagged]:
+    with progress("Tagging", "texts", len(texts)) as counter:
+        for document in _tagger().pipe(texts, batch_size=64):
+            words = [(token.text, token.tag_) for token in document if not token.is_space]
+            nodes = CHUNKER.parse(words) if words else []
+            yield Tagged(
+                document.text,
+                [word for word, _ in words],
+                [label for _, label in words],
+                [node.label() if isinstance(node, Tree) else node[1] for node in nodes],
+                [
+                    f"{node.label()}[{' '.join(label for _, label in node)}]"
+                    for node in nodes
+                    if isinstance(node, Tree)
+                ],
+            )
+            counter.update()

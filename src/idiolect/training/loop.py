@@ -1,0 +1,161 @@
+"""The training loop of every network: Adam, checkpoints and early stopping."""
+
+from __future__ import annotations
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from sklearn.metrics import roc_auc_score
+from torch import Tensor, nn
+
+from idiolect.errors import IdiolectError
+from idiolect.models.device import Device
+from idiolect.models.folder import Description, write_description
+from idiolect.progress import progress
+from idiolect.seeds import derive_seed
+from idiolect.training.checkpoints import Checkpoint, State, weights_of
+from idiolect.training.task import Split, Task
+from idiolect.training.threshold import equal_error_threshold
+
+if TYPE_CHECKING:
+    from idiolect.settings import Schedule
+
+log = logging.getLogger(__name__)
+
+STEPS_BETWEEN_READINGS = 10  # reading the loss makes the host wait for the GPU
+Scale = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Objective:
+    network: nn.Module
+    device: Device
+    train: Split
+    dev: Split
+    # Given positions in `train`, a seed and the loss scaling: adds the gradient, returns the loss.
+    gradient: Callable[[NDArray[np.int64], int, Scale], Tensor]
+    dev_scores: Callable[[], NDArray[np.floating]]
+    threshold: float | None = None  # None takes the equal-error point on the development pairs
+    max_gradient_norm: float | None = None
+
+
+def backward(loss: Tensor, scale: Scale) -> Tensor:
+    scale(loss).backward()
+    return loss.detach()
+
+
+def best_epoch(history: list[dict[str, float]]) -> int:
+    """By development accuracy. AUC breaks ties, as when every score is above the threshold."""
+    results = [(epoch["dev_accuracy"], epoch["dev_auc"]) for epoch in history]
+    return 1 + results.index(max(results))
+
+
+def is_finished(history: list[dict[str, float]], settings: Schedule) -> bool:
+    return len(history) >= settings["epochs"] or (
+        bool(history) and len(history) - best_epoch(history) >= settings["patience"]
+    )
+
+
+def _finite(value: float, step: int) -> float:
+    if not math.isfinite(value):
+        raise IdiolectError(
+            f"Training diverged: its values were no longer finite by step {step}. "
+            "Lower `learning_rate`, or set an encoder's `precision: fp32`."
+        )
+    return value
+
+
+class Training:
+    def __init__(self, task: Task, settings: Schedule, objective: Objective) -> None:
+        self.task, self.settings, self.objective = task, settings, objective
+        self.network, device = objective.network, objective.device
+        self.optimiser = torch.optim.Adam(
+            self.network.parameters(), settings["learning_rate"], fused=True
+        )
+        self.scaler = torch.GradScaler(device.kind, enabled=device.precision == "fp16")
+        self.checkpoint = Checkpoint(task, settings, self.network, self.optimiser, self.scaler)
+        self.saved_at = time.monotonic()
+        self.state = State()
+
+    def fit(self) -> Training:
+        """Leaves the network with the weights of its best epoch."""
+        self.state = self.checkpoint.restore()
+        while not is_finished(self.state.history, self.settings):
+            self._evaluate(self._run_epoch())
+        self.network.load_state_dict(self.state.best_weights)
+        return self
+
+    def describe(self, recipe: str, summary: str, **facts: Any) -> None:
+        """The last step, once the weights are saved: it discards the checkpoint."""
+        history, device = self.state.history, self.objective.device
+        best = best_epoch(history)
+        facts |= self.objective.train.size()
+        facts |= {"epochs": len(history), "best_epoch": best, "history": history}
+        facts |= {"device": device.kind, "precision": device.precision}
+        description = Description(recipe, self.settings, history[best - 1]["threshold"], facts)
+        write_description(self.task.output, description, summary)
+        self.checkpoint.discard()
+
+    def _run_epoch(self) -> int:
+        state = self.state
+        epoch, size = len(state.history), self.settings["batch_pairs"]
+        random = np.random.default_rng(derive_seed(self.task.seed, "order", epoch))
+        order = random.permutation(len(self.objective.train.rows))
+        steps = math.ceil(len(order) / size)
+        done = state.step - epoch * steps
+        total = torch.tensor(state.epoch_loss, device=self.objective.device.kind).float()
+        self.network.train()
+        with progress(f"Epoch {epoch + 1}", "steps", steps, done) as counter:
+            for number in range(done + 1, steps + 1):
+                total += self._step(order[(number - 1) * size : number * size])
+                state.step += 1
+                due = time.monotonic() - self.saved_at >= self.task.checkpoint_seconds
+                if due or number == steps or number % STEPS_BETWEEN_READINGS == 0:
+                    state.epoch_loss = _finite(total.item(), state.step)
+                    counter.set_postfix(loss=state.epoch_loss / number, refresh=False)
+                if due:
+                    self.checkpoint.save(state)
+                    self.saved_at = time.monotonic()
+                counter.update()
+        return steps
+
+    def _step(self, pairs: NDArray[np.int64]) -> Tensor:
+        seed = derive_seed(self.task.seed, "step", self.state.step)
+        torch.manual_seed(seed)  # so that a resumed job draws the same dropout
+        loss = self.objective.gradient(pairs, seed, self.scaler.scale)
+        if self.objective.max_gradient_norm:
+            self.scaler.unscale_(self.optimiser)
+            nn.utils.clip_grad_norm_(self.network.parameters(), self.objective.max_gradient_norm)
+        self.scaler.step(self.optimiser)
+        self.scaler.update()
+        self.optimiser.zero_grad()
+        return loss
+
+    def _evaluate(self, steps: int) -> None:
+        state, same_author = self.state, self.objective.dev.same_author
+        scores = self.objective.dev_scores().astype(np.float64)
+        _finite(float(scores.sum()), state.step)
+        threshold = self.objective.threshold
+        if threshold is None:
+            threshold = equal_error_threshold(same_author, scores)
+        result = {
+            "loss": state.epoch_loss / steps,
+            "dev_accuracy": float(np.mean((scores > threshold) == same_author)),
+            "dev_auc": float(roc_auc_score(same_author, scores)),
+        }
+        state.history.append(result | {"threshold": threshold})
+        state.epoch_loss = 0
+        log.info(
+            "Epoch %d: loss %.3f, development accuracy %.3f, AUC %.3f",
+            len(state.history),
+            *result.values(),
+        )
+        if best_epoch(state.history) == len(state.history):
+            state.best_weights = weights_of(self.network)

@@ -1,0 +1,16 @@
+"""The random baseline has only a seed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from idiolect.models.folder import Description, write_description
+from idiolect.training.task import Task
+
+if TYPE_CHECKING:
+    from idiolect.settings import Nothing
+
+
+def train(task: Task, settings: Nothing) -> None:
+    description = Description("random", settings, 0.5, {"seed": task.seed})
+    write_description(task.output, description, "A pair scores a uniform random number.")

@@ -1,0 +1,54 @@
+"""Which trainings a study's experiments ask for."""
+
+from support.project import planned
+
+
+def runs(study, table):
+    return [row.run for corpus, row in study.score_rows(table) if corpus in ("amazon", "mail")]
+
+
+def test_identical_runs_are_trained_once():
+    study = planned(
+        {
+            "study": "paper",
+            "sweep": [{"alpha": 30}, {"alpha": 5}, {"alpha": 5.0}, {"view": "tokens"}],
+        }
+    )
+    own, alpha, view = runs(study, "hyperparameters")
+    assert (own, view) == ("sroberta", "sroberta.tokens")
+    assert study.models[alpha].settings == study.models[own].settings | {"alpha": 5}
+    assert runs(study, "word_classes")[:3] == ["sroberta", "sroberta.function", "sroberta.content"]
+    assert len(set(runs(study, "partitions"))) == 7
+
+
+def test_shortened_retrainings_get_a_reference_of_their_own_size():
+    study = planned({"retraining": {"max_pairs": 50}})
+    assert runs(study, "ordering")[0] == runs(study, "hyperparameters")[0] == "sroberta.reference"
+    for table in ("ordering", "word_classes", "partitions", "hyperparameters"):
+        models = [study.models[run] for run in runs(study, table)]
+        assert {(model.settings["max_pairs"], model.seeded_as) for model in models} == {
+            (50, "sroberta")
+        }
+    assert study.models["sroberta"].settings["max_pairs"] is None
+
+
+def test_only_the_masking_views_depend_on_the_function_words(tmp_path):
+    (tmp_path / "words.txt").write_text("der die das")
+    usual, german = planned({}), planned({"function_words": str(tmp_path / "words.txt")})
+    changed = {name for name, model in usual.models.items() if model != german.models[name]}
+    assert changed == {"sroberta.function", "sroberta.content"}
+    assert german.models["sroberta.content"].settings["function_words"] == ["das", "der", "die"]
+
+
+def test_a_removed_model_leaves_its_experiments_and_takes_its_borrowers():
+    study = planned({"study": "paper", "models": {"sbert": None}, "tokenizers": {"roberta": None}})
+    assert not [name for name in study.models if name.startswith(("sbert", "bert"))]
+    assert study.corpora["amazon"].experiments.compared == ["sroberta", "lstm-bert-uncased"]
+
+
+def test_concat_takes_its_models_schedule_but_not_its_loss():
+    given = {"sbert": {"learning_rate": 0.1, "epochs": 9}, "bert-concat": {"epochs": 2}}
+    settings = planned({"models": given}).models["bert-concat"].settings
+    assert (settings["learning_rate"], settings["epochs"]) == (0.1, 2)
+    assert "bert-base-uncased" in settings["encoder"]
+    assert "alpha" not in settings

@@ -1,0 +1,162 @@
+from math import comb
+from random import Random
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from idiolect.analysis.probing import labels
+from idiolect.analysis.probing.groups import build_groups, spread_sample
+from idiolect.analysis.probing.readability import MEASURES, compare_groups, holm, readability_rows
+from idiolect.analysis.probing.trials import Context, draw_trial, probe_rows
+from idiolect.corpus.prices import read_prices
+from idiolect.corpus.simulated import CATEGORIES, reviews, simulate_reviews, wealth_of
+from idiolect.errors import Unsupported
+from idiolect.models.hardware import Hardware
+from idiolect.training.recipes import train_model
+from support.project import TINY, defaults
+
+PROBED, PROBES = defaults("probed"), defaults("probes")
+SIAMESE = defaults("recipes")["siamese"] | TINY
+
+
+@pytest.fixture(scope="module")
+def planted(tmp_path_factory):
+    """Makes the groups of 200 simulated reviewers, whose wealth shows in prices and in words."""
+    folder, random = tmp_path_factory.mktemp("planted"), Random(0)
+    texts = pd.concat(
+        pd.DataFrame(reviews(topic, 200, random)).assign(domain=domain)
+        for topic, domain in enumerate(CATEGORIES)
+    ).rename(columns={"reviewerID": "author", "asin": "item", "reviewText": "text"})
+    texts.to_parquet(folder / "corpus", index=False)
+    texts[["author"]].drop_duplicates().assign(split="test").to_parquet(folder / "splits")
+    simulate_reviews(folder / "source.zip", 1)
+    read_prices([folder / "source.zip"], folder / "prices", folder / "counts")
+
+    def make(attribute, side=("prices",), **settings):
+        files = [folder / "corpus", folder / "splits", [folder / name for name in side]]
+        return folder / attribute, build_groups(
+            *files, folder / attribute, attribute, PROBED | settings, 0
+        )
+
+    return make
+
+
+def test_deciles_are_within_a_domain_and_shared_by_ties():
+    prices = pd.DataFrame(
+        {"domain": ["a"] * 20 + ["b"] * 4, "price": [*range(20), 900, 900, 900, 1]}
+    )
+    assert labels.price_deciles(prices).tolist() == [*np.repeat(range(1, 11), 2), 8, 8, 8, 3]
+
+
+def test_ses_by_hand():
+    prices = pd.DataFrame({"item": list("pqrst"), "domain": "d", "price": [1, 2, 3, 4, 5000]})
+    texts = pd.DataFrame({"author": list("aabbccd"), "item": list("pqptssx"), "domain": "d"})
+    # Mean deciles are 3, 6 and 8; by mean price b would be highest. d reviewed nothing priced.
+    assert labels.by_ses(texts, prices, PROBED).dropna().to_dict() == {
+        0: "low",
+        1: "low",
+        4: "high",
+        5: "high",
+    }
+
+
+def test_the_extremes_take_all_who_tie():
+    groups = labels.extremes(pd.Series([1, 1, 1, 2, 3, 4, 5, 6, 7, 8]), 0.2)
+    assert groups.to_dict() == {0: "low", 1: "low", 2: "low", 8: "high", 9: "high"}
+    with pytest.raises(Unsupported, match="overlap at 1"):
+        labels.extremes(pd.Series([1] * 9 + [2]), 0.2)
+
+
+def test_an_attribute_is_a_class_or_a_number_and_never_two_values():
+    texts = pd.DataFrame({"author": list("abcd")})
+    parties = pd.DataFrame({"author": list("abbc"), "value": list("DDRR")})
+    assert labels.by_attribute(texts, parties, PROBED).dropna().to_dict() == {0: "D", 2: "R"}
+    ages = pd.DataFrame({"author": list("abcde"), "value": ["9", "30", "100", "?", "200"]})
+    assert labels.by_attribute(texts, ages, PROBED).dropna().to_dict() == {0: "low", 2: "high"}
+
+
+def test_a_sample_is_spread_over_authors():
+    texts = pd.DataFrame({"author": ["a"] * 50 + ["b"] * 3 + ["c"]})
+    assert spread_sample(texts, 9, 0).author.value_counts().to_dict() == {"a": 5, "b": 3, "c": 1}
+
+
+def test_the_ses_groups_are_the_planted_ones_and_every_text_is_counted(planted):
+    path, tables = planted("ses", max_texts=100)
+    texts = pd.read_parquet(path)
+    wealth = texts.author.map(wealth_of).groupby(texts.label)
+    assert wealth.mean()["low"] < 0.2
+    assert wealth.mean()["high"] > 0.8
+    counts = pd.DataFrame(tables["groups"]).drop(columns="group").sum()
+    assert counts.to_dict() == {"authors": 200, "texts": 3000, "texts_used": 100}
+
+
+def test_a_corpus_with_no_prices_says_so_in_every_table(planted):
+    path, tables = planted("ses", side=())
+    rows = [
+        *tables["groups"],
+        *readability_rows(path),
+        *probe_rows(path, "frozen", Context(PROBES, Hardware(), []), 0),
+    ]
+    assert [row["note"] for row in rows] == ["not run: the corpus has no prices"] * 4
+    assert all(set(row) <= {"classifier", "note"} for row in rows)
+
+
+def test_holm_by_hand():
+    assert holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_readability_tests_authors_however_much_they_write():
+    scores = pd.DataFrame(
+        {"author": list("abcdef"), "label": list("xxxyyy"), "m": [1, 2, 3, 4, 5, 9]}
+    )
+    (row,) = compare_groups(pd.concat([scores] * 50), ["x", "y"])
+    assert (row["median_a"], row["median_b"], row["authors"]) == (2, 5, 6)
+    assert row["p"] == pytest.approx(2 / comb(6, 3))
+
+
+def test_readability_by_hand_and_on_the_planted_groups(planted):
+    grade = MEASURES["Flesch-Kincaid"]("The cat sat on the mat.")
+    assert grade == pytest.approx(0.39 * 6 + 11.8 - 15.59, abs=0.06)
+    rows = {row["measure"]: row for row in readability_rows(planted("ses")[0])}
+    assert len(rows) == 6
+    assert rows["ARI"]["group_b"] == "high"
+    assert rows["ARI"]["median_b"] > rows["ARI"]["median_a"]
+    assert rows["ARI"]["p_holm"] < 0.001
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_only_the_split_by_text_shares_authors(seed):
+    texts = pd.DataFrame({"author": np.arange(80) // 5, "label": np.arange(80) // 40})
+    for condition in ("by author", "shuffled", "by text"):
+        trial, truth = draw_trial(texts, condition, 0.25, seed)
+        assert sorted([*trial.train, *trial.test]) == list(range(80))
+        assert np.bincount(truth).tolist() == [10, 10]
+        shared = set(texts.author[trial.train]) & set(texts.author[trial.test])
+        assert bool(shared) == (condition == "by text")
+        assert (trial.labels.tolist() == texts.label[trial.train].tolist()) == (
+            condition != "shuffled"
+        )
+
+
+def f1_of(path, family, context):
+    return pd.DataFrame(probe_rows(path, family, context, 0)).set_index(["classifier", "split"]).f1
+
+
+def test_planted_ses_is_found_but_not_by_guessing_or_with_shuffled_prices(planted):
+    f1 = f1_of(planted("ses")[0], "lexical", Context(PROBES | {"seeds": 6}, Hardware(), []))
+    assert f1["tfidf", "by author"] > 0.85
+    assert f1["tfidf", "shuffled"] == pytest.approx(0.5, abs=0.12)
+    assert f1["random", "by author"] == pytest.approx(0.5, abs=0.07)
+
+
+@pytest.mark.parametrize("family", ["stylometric", "finetuned", "frozen"])
+def test_each_classifier_finds_the_planted_domain(planted, task, family):
+    if family == "frozen":
+        train_model(task, "siamese", SIAMESE | {"epochs": 1, "learning_rate": 1e-6})
+    settings = PROBES | {"seeds": 1, "learning_rate": 3e-3, "batch_texts": 16, "epochs": 5}
+    folder = [task.output] if family == "frozen" else task.pretrained
+    path, _ = planted("domain", max_texts=80 if family == "stylometric" else 300)
+    f1 = f1_of(path, family, Context(settings, Hardware(), folder, SIAMESE))
+    assert f1.xs("by author", level="split").min() > 0.65
+    assert f1.xs("shuffled", level="split").max() < 0.55

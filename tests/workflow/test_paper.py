@@ -1,0 +1,128 @@
+"""The paper study, shrunk by config and run from its downloads: what it makes, and what reruns."""
+
+import gzip
+
+import matplotlib.image
+import pytest
+
+from idiolect.files import read_json, sha256_of
+from idiolect.report.captions import CAPTIONS
+from idiolect.report.tidy import read_table
+from idiolect.study.tables import FAMILIES, FIGURE_SOURCES, SCORE_TABLES
+from support.project import tables
+from support.server import COMMIT
+
+pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("paper")]
+
+
+@pytest.fixture
+def project(finished_paper, tmp_path):
+    return finished_paper.copy(tmp_path / "project")
+
+
+def trained(*models):
+    return {f"{rule}/amazon.{name}" for name in models for rule in ("train_model", "score_pairs")}
+
+
+def test_every_table_is_made_and_marked_as_simulated(finished_paper):
+    folder = finished_paper.folder / "results/paper/tables"
+    for name in CAPTIONS:
+        table = read_table(folder / f"{name}.csv")
+        assert "amazon" in set(table.corpus)
+        for form in ("csv", "md", "tex"):
+            assert (folder / f"{name}.{form}").read_text().count("simulated data") == len(table)
+
+
+def test_every_training_has_its_scores_and_its_size(finished_paper):
+    lengths = {}
+    for name in SCORE_TABLES:
+        table = finished_paper.table("paper", name).query("corpus == 'amazon'")
+        lengths[name] = len(table)
+        assert table["same_author_other_domain" if name == "errors" else "auc"].between(0, 1).all()
+        assert (table.train_pairs > 0).sum() == (7 if len(table) == 10 else len(table))
+        assert table.published_on.count() >= len(table) - 2
+    assert list(lengths.values()) == [10, 5, 3, 2, 8, 2, 10]
+    assert (
+        finished_paper.table("paper", "verification").query("model == 'domain'").auc.tolist()
+        == [0.5] * 3
+    )
+    assert finished_paper.table("paper", "ordering").auc.nunique() >= 4
+
+
+def test_what_a_corpus_cannot_support_has_a_reason_and_no_number(finished_paper):
+    probes = finished_paper.table("paper", "probes").set_index(["corpus", "attribute"]).sort_index()
+    for key, reason in {("blogs", "ses"): "no prices", ("blogs", "domain"): "no domains"}.items():
+        assert probes.loc[key].f1.isna().all()
+        assert probes.loc[key].note.str.endswith(f"not run: the corpus has {reason}").all()
+    for key in [("amazon", "ses"), ("amazon", "domain"), ("blogs", "gender")]:
+        assert probes.loc[key].f1.count() == 6 * 3
+    shifts = finished_paper.table("paper", "style_shifts").set_index("shift")
+    assert shifts.cosine.isna().tolist() == shifts.note.str.contains("not run").tolist()
+    assert shifts.cosine[["and → &", "going to → gonna"]].isna().tolist() == [False, True]
+    errors = finished_paper.table("paper", "errors").query("corpus == 'blogs'")
+    assert errors.same_author_other_domain.isna().all()
+    assert errors.note.str.contains("no test pair lies across domains").all()
+
+
+@pytest.mark.parametrize("figure", FIGURE_SOURCES)
+def test_a_figure_has_colour_in_it_and_a_pdf(finished_paper, figure):
+    path = finished_paper.folder / f"results/paper/figures/amazon/{figure}.png"
+    pixels = matplotlib.image.imread(path)
+    assert (pixels[..., 2] - pixels[..., 0] > 0.2).sum() > 1000
+    assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_downloads_are_read_whole_and_recorded(finished_paper):
+    funnel = finished_paper.table("paper", "funnel").groupby("corpus").texts
+    assert funnel.first().to_dict() == {"amazon": 600, "reddit": 270, "blogs": 240}
+    assert funnel.last().to_dict() == {"amazon": 600, "reddit": 90, "blogs": 240}
+    assert finished_paper.table("paper", "prices").priced.tolist() == [200, 200]
+    downloads = finished_paper.folder / "resources/downloads"
+    assert not list(downloads.glob("*/*.corpus.zip"))
+    (books,) = downloads.glob("*/Books_5.json.gz")
+    assert read_json(books.with_name(f"{books.name}.record.json"))["sha256"] == sha256_of(books)
+    model = read_json(finished_paper.folder / "results/paper/models/amazon/sroberta/model.json")
+    assert model["facts"]["revision"] == COMMIT
+    assert not list(finished_paper.folder.glob("resources/encoders/*tokenizer/*.safetensors"))
+    assert finished_paper.pending() == set()
+
+
+def test_another_study_shares_the_downloads(project):
+    project.configure({"study": "other", "corpora": {"amazon": None, "reddit": None}})
+    project.configure({"corpora": {"blogs": {"format": "blogs", "source": "blogs.zip"}}})
+    assert not [job for job in project.pending() if job.startswith("retrieve")]
+
+
+def test_a_figure_and_a_published_number_edited(project):
+    project.edit("src/idiolect/report/figures/distributions.py", "lw=1.5", "lw=2")
+    project.edit("config/published.csv", "0.804", "0.805")
+    assert project.pending() == {"plot_figure/amazon.distributions"} | tables("tokenizers")
+
+
+def test_a_baseline_and_a_view_edited(project):
+    project.edit("src/idiolect/text/glad_features.py", "5: 500", "5: 400")
+    project.edit("src/idiolect/text/views/sentences.py", "Random(text)", "Random(text * 2)")
+    expected = trained("glad", "sroberta.sentences") | tables("verification", "errors", "ordering")
+    assert project.pending() == expected
+
+
+def test_a_shift_added_and_the_function_words_edited(project):
+    project.configure({"shifts": {"you → u": {"pattern": "you", "replacement": "u"}}})
+    project.edit("config/function_words.txt", " whilst", "")
+    assert project.pending() == (
+        {"shift_styles/amazon", "tabulate/shift_points", "plot_figure/amazon.compositionality"}
+        | trained("sroberta.function", "sroberta.content")
+        | tables("style_shifts", "graded_shifts", "word_classes")
+    )
+
+
+def test_prices_changed_rerun_the_probes_and_no_model(project):
+    (prices,) = project.folder.glob("resources/downloads/*/meta_Books.json.gz")
+    prices.write_bytes(gzip.compress(b'{"asin": "B9"}\n'))
+    assert project.pending() == (
+        {"read_prices/amazon.meta_Books.json.gz", "measure_readability/amazon.ses"}
+        | {f"build_groups/amazon.{name}" for name in ("ses", "domain")}
+        | {f"probe_groups/amazon.{name}.{own}" for name in ("ses", "domain") for own in FAMILIES}
+        | tables("prices", "groups", "readability", "probes")
+        | {"tabulate/group_domains", "plot_figure/amazon.domains", "plot_figure/blogs.domains"}
+    )

@@ -1,0 +1,28 @@
+# Needs a table's CSV, and nothing else. Makes one corpus's figure as PNG and PDF.
+
+FIGURES = [
+    f"{RESULTS}/figures/{corpus}/{figure}.{form}"
+    for figure, (experiment, _) in FIGURE_SOURCES.items()
+    for corpus in STUDY.corpora_with(experiment)
+    for form in ("png", "pdf")
+]
+
+
+rule plot_figure:
+    input:
+        table=lambda w: TABLE.format(table=FIGURE_SOURCES[w.figure][1], form="csv"),
+    output:
+        multiext(f"{RESULTS}/figures/{{corpus}}/{{figure}}", ".png", ".pdf"),
+    log:
+        f"{RESULTS}/logs/plot_figure/{{corpus}}.{{figure}}.log",
+    wildcard_constraints:
+        figure=any_of(FIGURE_SOURCES),
+    localrule: True
+    conda:
+        environment("text")
+    resources:
+        mem_mb=2000,
+    params:
+        code=lambda w: code("plot_figure", f"report.figures.{w.figure}"),
+    script:
+        "../scripts/plot_figure.py"
