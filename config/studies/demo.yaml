@@ -28,6 +28,9 @@ recipes:
   lstm: {batch_pairs: 16, epochs: 1, max_pairs: 256}
   fvd: {batch_pairs: 128, epochs: 30}
 
+models:
+  sbert: {epochs: 1}
+
 analysed: {ablated: [sroberta]}
 retraining: {epochs: 1, max_pairs: 192}
 sweep: [{same_margin: 0.8, different_margin: 0.2}, {alpha: 5}, {mask_rate: 0}]

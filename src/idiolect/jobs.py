@@ -1,6 +1,8 @@
 """What every workflow script does around its one call into the package."""
 
+import gc
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +22,9 @@ def logged_to(log_file: str) -> Iterator[None]:
     logging.basicConfig(handlers=[to_file, to_terminal], force=True)
     log = logging.getLogger("idiolect")
     log.setLevel(logging.INFO)
+    # Importing and unloading torch spend seconds in the collector, which short jobs feel.
+    gc.set_threshold(50_000)
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for torch: fewer page faults
     try:
         yield
     except (IdiolectError, OSError) as error:
@@ -28,3 +33,4 @@ def logged_to(log_file: str) -> Iterator[None]:
     except Exception:
         log.exception("Unexpected error (log: %s)", log_file)
         sys.exit(1)
+    gc.freeze()

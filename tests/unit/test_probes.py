@@ -4,8 +4,10 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import f1_score
 
 from idiolect.analysis.probing import labels
+from idiolect.analysis.probing.f1 import Outcome, macro_f1, mean_f1
 from idiolect.analysis.probing.groups import build_groups, spread_sample
 from idiolect.analysis.probing.readability import MEASURES, compare_groups, holm, readability_rows
 from idiolect.analysis.probing.trials import Context, draw_trial, probe_rows
@@ -137,6 +139,16 @@ def test_only_the_split_by_text_shares_authors(seed):
         assert (trial.labels.tolist() == texts.label[trial.train].tolist()) == (
             condition != "shuffled"
         )
+
+
+def test_macro_f1_is_scikit_learns_and_its_interval_counts_authors():
+    random = np.random.default_rng(0)
+    outcome, weights = Outcome(np.arange(40), *random.choice([0, 2, 3], (2, 40))), random.random(40)
+    expected = f1_score(*outcome[1:], average="macro", sample_weight=weights)
+    assert macro_f1(outcome, weights) == pytest.approx(expected)
+    once, repeated = mean_f1([outcome], 0), mean_f1([Outcome(*np.tile(outcome, 9))] * 2, 0)
+    assert once["f1_low"] < once["f1"] < once["f1_high"]
+    assert repeated == pytest.approx(once)
 
 
 def f1_of(path, family, context):

@@ -87,9 +87,9 @@ def paper(tmp_path, server, encoder_folder):
 
 @pytest.fixture(scope="session")
 def finished_paper(tmp_path_factory, encoder_folder):
-    """Every experiment and model on Amazon, and a few on the other two corpora."""
+    """Every experiment on Amazon, and a few on the other two corpora."""
     folder = tmp_path_factory.mktemp("paper")
-    few = {"models": ["sroberta", "domain"]}
+    few = {"models": ["glad", "domain"]}
     with serve(folder / "served") as server:
         project = shrunk_paper_study(folder, server, encoder_folder)
         project.configure(
@@ -105,6 +105,7 @@ def finished_paper(tmp_path_factory, encoder_folder):
                     "adhominem": {"epochs": 1, "max_pairs": 64},
                     "fvd": {"epochs": 2, "max_pairs": 64},
                 },
+                "models": {"sbert": None, "untrained": None},
                 "tokenizers": dict.fromkeys(["word-50k", "bert-uncased", "bert-cased"]),
                 "analysed": {"ablated": ["sroberta"], "compared": ["lstm-roberta"]},
                 "sweep": [{"alpha": 5}, {"alpha": 30}],

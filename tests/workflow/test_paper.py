@@ -34,14 +34,17 @@ def test_every_table_is_made_and_marked_as_simulated(finished_paper):
 
 
 def test_every_training_has_its_scores_and_its_size(finished_paper):
-    lengths = {}
+    lengths, published = [], []
     for name in SCORE_TABLES:
         table = finished_paper.table("paper", name).query("corpus == 'amazon'")
-        lengths[name] = len(table)
+        lengths.append(len(table))
+        published.append(table.published_on.count())
         assert table["same_author_other_domain" if name == "errors" else "auc"].between(0, 1).all()
-        assert (table.train_pairs > 0).sum() == (7 if len(table) == 10 else len(table))
-        assert table.published_on.count() >= len(table) - 2
-    assert list(lengths.values()) == [10, 5, 3, 2, 8, 2, 10]
+        assert (table.train_pairs > 0).sum() == len(table) - 2 * (
+            name in ("verification", "errors")
+        )
+    assert lengths == [7, 5, 3, 2, 8, 2, 7]
+    assert published == [6, 5, 3, 2, 8, 2, 5]
     assert (
         finished_paper.table("paper", "verification").query("model == 'domain'").auc.tolist()
         == [0.5] * 3
@@ -103,7 +106,10 @@ def test_a_baseline_and_a_view_edited(project):
     project.edit("src/idiolect/text/glad_features.py", "5: 500", "5: 400")
     project.edit("src/idiolect/text/views/sentences.py", "Random(text)", "Random(text * 2)")
     expected = trained("glad", "sroberta.sentences") | tables("verification", "errors", "ordering")
-    assert project.pending() == expected
+    elsewhere = {
+        job.replace("amazon", name) for job in trained("glad") for name in ("reddit", "blogs")
+    }
+    assert project.pending() == expected | elsewhere
 
 
 def test_a_shift_added_and_the_function_words_edited(project):

@@ -19,7 +19,8 @@ CAPTIONS = {
     "readability": "Median readability of two groups' texts, with Mann-Whitney tests on authors' "
     "means, Holm-corrected over the six measures (Table 12).",
     "probes": "Macro-F1 in predicting a group from one text (Table 13). The split by author is the "
-    "result; by text, an author can be on both sides; shuffled labels are the control.",
+    "result; by text, an author can be on both sides; shuffled labels are the control. "
+    + INTERVALS,
     "consistent_authors": "Texts by the most and the least consistent author under each model "
     "(Table 15).",
     "idiolects": "Mean distinctiveness and consistency of the test authors, and their rank "

@@ -7,7 +7,7 @@ import pandas as pd
 
 from idiolect.report.captions import CAPTIONS, PUBLISHED
 
-WORDS = {"f1": "F1", "auc": "AUC", "sd": "SD", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"}
+WORDS = {"f1": "F1", "auc": "AUC", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"}
 # Names and texts stay as they are, even if they look like numbers.
 LABELS = (
     *("corpus", "model", "other_model", "step", "split", "source", "encoder", "tokenizer", "shift"),

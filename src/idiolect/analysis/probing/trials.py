@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.metrics import f1_score
 
+from idiolect.analysis.probing.f1 import Outcome, mean_f1
 from idiolect.analysis.rows import Row, not_run
 from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
@@ -94,16 +94,17 @@ def _measured(texts: pd.DataFrame, family: str, context: Context, seed: int) -> 
     }
     module = import_module(f"idiolect.analysis.probing.{family}")
     classifiers: list[Classifier] = module.classifiers(texts["text"].tolist(), context)
+    authors = pd.factorize(texts["author"])[0]
     sizes = {"groups": texts["label"].nunique(), "authors": texts["author"].nunique()}
     sizes |= {"texts": len(texts), "seeds": settings["seeds"]}
     with progress("Probing", "conditions", len(classifiers) * len(trials)) as counter:
         for name, classifier in zip(FAMILIES[family], classifiers, strict=True):
             for condition, own in trials.items():
-                f1 = pd.Series(
-                    f1_score(truth, classifier.predict(trial), average="macro")
+                outcomes = [
+                    Outcome(authors[trial.test], truth, classifier.predict(trial))
                     for trial, truth in own
-                )
-                row = {"classifier": name, "split": condition, "f1": f1.mean(), "f1_sd": f1.std()}
+                ]
+                row = {"classifier": name, "split": condition, **mean_f1(outcomes, seed)}
                 yield row | sizes | (classifier.behind or {})
                 counter.update()
 

@@ -19,7 +19,7 @@ def _panel(axes: Axes, rows: pd.DataFrame) -> None:
         axes.plot(path["x"], path["y"], color="0.7", linewidth=0.6, zorder=1)
     for colour, (degree, (label, marker)) in zip((0, 2, 1), DEGREES.items(), strict=True):
         if len(own := points[points["degree"] == degree]):
-            axes.scatter(own["x"], own["y"], 18, COLOURS[colour], marker=marker, label=label, lw=0)
+            axes.scatter(own["x"], own["y"], 22, COLOURS[colour], marker=marker, label=label, lw=0)
     axes.set(xlabel="First principal component", ylabel="Second principal component")
     axes.legend(
         loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=0.4, handletextpad=0

@@ -28,6 +28,7 @@ def joint_panel(figure: FigureBase, rows: pd.DataFrame) -> None:
     bins = min(40, max(8, round(len(authors) ** 0.5)))
     top.hist(x, bins, color=COLOURS[0], alpha=0.6)
     side.hist(y, bins, color=COLOURS[0], alpha=0.6, orientation="horizontal")
+    main.ticklabel_format(useOffset=False)
     for margin in (top, side):
         margin.set_axis_off()
     varied = min(x.nunique(), y.nunique()) > 1
