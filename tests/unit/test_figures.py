@@ -33,8 +33,9 @@ def test_many_authors_are_binned_and_all_counted(table, tmp_path):
         assert [bars.get_data().values.sum() for bars in axes.patches] == pytest.approx(
             [100] * len(axes.patches)
         )
-    outputs = [tmp_path / name for name in ("first.pdf", "second.pdf", "joint.png")]
-    plot_figure("joint", tmp_path / "table.csv", "$a_$", outputs)
+    outputs = [tmp_path / name for name in ("first.pdf", "second.pdf")]
+    for output in outputs:
+        plot_figure("joint", tmp_path / "table.csv", "$a_$", [output])
     assert outputs[0].read_bytes() == outputs[1].read_bytes()
 
 
