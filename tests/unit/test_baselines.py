@@ -120,6 +120,14 @@ def test_adhominems_score_and_loss_by_hand():
     ]
 
 
+def test_adhominems_dropout_puts_no_distance_between_equal_texts():
+    network = adhominem.AdHominem(["plot"], list("plot"), 4, 100, Device("cpu", "fp32"))
+    documents = network.tokenise(["A plot. A lot."])
+    first, second = (network(documents, np.zeros(2, int)) for _ in range(2))
+    torch.testing.assert_close(first[0], first[1])
+    assert not torch.equal(first, second)
+
+
 def test_adhominem_freezes_the_word_vectors_that_it_is_given(task, tmp_path):
     vectors = tmp_path / "words.vec"
     vectors.write_text("1 3\nplot 1 2 3\n")

@@ -25,6 +25,7 @@ from idiolect.text.words import first_tokens
 VOCABULARY = "vocabulary.json"
 SENTENCE_TOKENS, TOKEN_CHARACTERS = 20, 15
 CHARACTER_WIDTH, FILTERS, FILTER_WIDTH, HIDDEN, STYLE_WIDTH = 10, 30, 4, 50, 60
+DROPOUT = 0.1
 PADDING, UNKNOWN, FIRST_KNOWN = 0, 1, 2
 
 
@@ -47,12 +48,19 @@ class Documents:
     characters: NDArray[np.int64]
 
 
+class _SharedDropout(nn.Dropout):
+    """One mask for the whole batch. With a mask each, noise alone would set a pair's distance."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return inputs * super().forward(inputs.new_ones(inputs.shape[-1]))
+
+
 class _Level(nn.Module):
     """A BiLSTM with additive attention: from a sequence of vectors to one."""
 
     def __init__(self, inputs: int) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(0.1)
+        self.dropout = _SharedDropout(DROPOUT)
         self.lstm = BiLstm(inputs, HIDDEN)
         self.attention = nn.Sequential(
             nn.Linear(2 * HIDDEN, 2 * HIDDEN), nn.Tanh(), nn.Linear(2 * HIDDEN, 1, bias=False)
@@ -77,7 +85,9 @@ class AdHominem(nn.Module):
         self.characters = nn.Embedding(FIRST_KNOWN + len(characters), CHARACTER_WIDTH, PADDING)
         self.filters = nn.Conv1d(CHARACTER_WIDTH, FILTERS, FILTER_WIDTH)
         self.sentence, self.document = _Level(width + FILTERS), _Level(2 * HIDDEN)
-        self.style = nn.Sequential(nn.Dropout(0.1), nn.Linear(2 * HIDDEN, STYLE_WIDTH), nn.Tanh())
+        self.style = nn.Sequential(
+            _SharedDropout(DROPOUT), nn.Linear(2 * HIDDEN, STYLE_WIDTH), nn.Tanh()
+        )
         self.to(device.kind)
 
     def tokenise(self, texts: Sequence[str]) -> Documents:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from idiolect.settings import AdHominem
 
 WORDS, CHARACTERS, WORD_WIDTH = 15_000, 125, 300
+FITTED_DEVIATION = 0.3
 TEXTS_FOR_VOCABULARY = 100_000
 SAME_ABOVE, DIFFERENT_BELOW = 0.95, 0.05
 
@@ -47,7 +48,11 @@ def _fit_vectors(sentences: list[list[str]], seed: int) -> Any:
     buckets = min(200_000, sum(map(len, sentences)))
     # A second worker would make the vectors differ from run to run.
     options = {"min_count": 1, "bucket": buckets, "workers": 1, "seed": seed % 2**32}
-    return FastText(sentences, vector_size=WORD_WIDTH, sg=1, **options).wv
+    fitted = FastText(sentences, vector_size=WORD_WIDTH, sg=1, **options).wv
+    # Fitted on little text, all vectors point nearly one way until they are centred.
+    centred = fitted.vectors - fitted.vectors.mean(axis=0)
+    fitted.vectors = FITTED_DEVIATION * centred / centred.std(axis=0)
+    return fitted
 
 
 def train(task: Task, settings: AdHominem) -> None:
