@@ -20,6 +20,7 @@ def unrun(tmp_path_factory):
     build_encoder(project.folder / "tiny-roberta")
     build_encoder(project.folder / "tiny-bert", "bert")
     reviews = {"format": "amazon", "simulated": True, "source": "categoryFilesSmall"}
+    enough = {"max_tokens": 64, "learning_rate": 2e-3, "epochs": 5}
     project.configure(
         {
             "study": "controls",
@@ -27,7 +28,7 @@ def unrun(tmp_path_factory):
                 "planted": reviews | {"base": "planted", "prices": "metaFiles2"},
                 "shuffled": reviews | {"base": "shuffled", "models": ["sroberta", "domain"]},
             },
-            "recipes": {"siamese": TINY | {"encoder": "tiny-roberta"}},
+            "recipes": {"siamese": TINY | enough | {"encoder": "tiny-roberta"}},
             "models": dict.fromkeys(BASELINES) | {"sbert": {"encoder": "tiny-bert"}},
             "experiments": [],
             "verification": {"bootstrap_samples": 200},
