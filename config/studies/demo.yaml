@@ -32,7 +32,7 @@ models:
   sbert: {epochs: 1}
 
 analysed: {ablated: [sroberta]}
-retraining: {epochs: 1, max_pairs: 192}
+retraining: {epochs: 1, max_pairs: 192, learning_rate: 3.0e-4}
 sweep: [{same_margin: 0.8, different_margin: 0.2}, {alpha: 5}, {mask_rate: 0}]
 analogies: {texts: 60, graded_texts: 40, graded_markers: 4}
 probed: {max_texts: 200}

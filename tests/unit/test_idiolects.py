@@ -138,6 +138,17 @@ def test_a_third_stops_on_its_own_authors_and_is_tested_on_the_development_ones(
         assert pairs[pairs.split == "test"].b.tolist() == task.read_pairs("dev").b.tolist()
 
 
+def test_more_authors_are_held_out_until_they_give_a_pair(task_for, tmp_path):
+    task = task_for(100)
+    names = task.read_pairs("test").author_a.unique()
+    scored, texts = authors(30).assign(author=names), pd.read_parquet(task.corpus)
+    first = pd.read_parquet(partitioned(task, scored, tmp_path)["random"]).query("split == 'dev'")
+    texts.loc[texts.author.isin(first.author_a), "thread"] = "one thread"
+    texts.to_parquet(task.corpus)
+    pairs = pd.read_parquet(partitioned(task, scored, tmp_path)["random"])
+    assert pairs.groupby("split").author_a.nunique()[["train", "dev"]].tolist() == [6, 1]
+
+
 def test_too_few_authors_leave_a_reason_in_place_of_a_model(task, tmp_path):
     task = replace(task, pairs=partitioned(task, authors(6), tmp_path)["random"])
     train_model(task, "siamese", defaults("recipes")["siamese"])

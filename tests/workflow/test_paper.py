@@ -63,6 +63,8 @@ def test_what_a_corpus_cannot_support_has_a_reason_and_no_number(finished_paper)
     assert shifts.cosine.isna().tolist() == shifts.note.str.contains("not run").tolist()
     assert shifts.cosine[["and → &", "going to → gonna"]].isna().tolist() == [False, True]
     errors = finished_paper.table("paper", "errors").query("corpus == 'blogs'")
+    domain = finished_paper.table("paper", "verification").query("model == 'domain'")
+    assert domain.note.str.contains("one side of the threshold").tolist()[::2] == [False, True]
     assert errors.same_author_other_domain.isna().all()
     assert errors.note.str.contains("no test pair lies across domains").all()
 

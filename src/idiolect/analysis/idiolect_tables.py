@@ -42,7 +42,8 @@ def excerpt(text: str) -> str:
 
 def rank_correlation(a: pd.Series, b: pd.Series) -> tuple[Row, str | None]:
     """Spearman's rho over the authors that have both scores, or why there is none."""
-    both = pd.concat([a, b], axis=1).dropna().to_numpy().T
+    # Rounded, or the noise in a mean of draws would break its ties.
+    both = pd.concat([a, b], axis=1).dropna().round(9).to_numpy().T
     if both.shape[1] < 3 or any(len(set(scores)) < 2 for scores in both):
         return {"spearman": None, "p": None}, "no correlation: too few authors differ in a score"
     result = spearmanr(*both)

@@ -45,15 +45,16 @@ def _training_pairs(
 ) -> list[pa.Table]:
     random = Random(seed)
     random.shuffle(third)
-    cut = min(max(FEWEST_AUTHORS, round(held_out * len(third))), len(third) - FEWEST_AUTHORS)
-    tables = []
-    for split, authors in {"train": third[cut:], "dev": third[:cut]}.items():
-        own = {author: texts[author] for author in authors}
-        sampled, _ = sample_split(own, pairs_wanted(pairs, split), random)
-        if not sampled:
-            raise Unsupported(f"{len(authors)} authors of this third give no {split} pair")
-        tables.append(as_table(sampled, split))
-    return tables
+    most = len(third) - FEWEST_AUTHORS
+    # A few authors may give no pair, as when each wrote in one thread: then more are held out.
+    for cut in range(min(max(FEWEST_AUTHORS, round(held_out * len(third))), most), most + 1):
+        tables = []
+        for split, authors in {"train": third[cut:], "dev": third[:cut]}.items():
+            own = {author: texts[author] for author in authors}
+            tables.append(as_table(sample_split(own, pairs_wanted(pairs, split), random)[0], split))
+        if all(map(len, tables)):
+            return tables
+    raise Unsupported(f"this third's {len(third)} authors give too few pairs to train and stop on")
 
 
 def write_partitions(

@@ -52,6 +52,8 @@ def _row(table: str, run: Run, samples: int, seed: int) -> Row:
         # Every model of a corpus meets the same resamples.
         seed = derive_seed(seed, "bootstrap", run.corpus)
         row |= measure(test.assign(score=test[run.column]), model.threshold, samples, seed)
+        if (test[run.column] > model.threshold).nunique() == 1:
+            remark = "all pairs lie on one side of the threshold"
     row |= {
         "threshold": model.threshold if len(test) else None,
         "test_authors": pd.concat([test["author_a"], test["author_b"]]).nunique(),

@@ -30,5 +30,6 @@ def draw(rows: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
         for (model, own), colour, dashes in zip(models, cycle(COLOURS), cycle(DASHES)):
             axes.stairs(shares(own[measure]), edges, color=colour, ls=dashes, lw=1.5, label=model)
         axes.set(xlabel=measure.capitalize(), ylabel="Test authors (%)")
-        axes.legend(fontsize=8)
+    handles = figure.axes[-1].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=3, fontsize=8)
     return figure, rows
