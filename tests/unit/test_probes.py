@@ -151,6 +151,12 @@ def test_macro_f1_is_scikit_learns_and_its_interval_counts_authors():
     assert repeated == pytest.approx(once)
 
 
+def test_a_classifier_that_learnt_nothing_is_marked(planted, encoder_folder):
+    context = Context(PROBES | {"seeds": 1, "epochs": 1}, Hardware(), [encoder_folder], SIAMESE)
+    row = probe_rows(planted("ses", max_texts=80)[0], "finetuned", context, 0)[0]
+    assert row["note"] == "shrunken: 1 of 2 layers; a trial predicted one group throughout"
+
+
 def f1_of(path, family, context):
     return pd.DataFrame(probe_rows(path, family, context, 0)).set_index(["classifier", "split"]).f1
 

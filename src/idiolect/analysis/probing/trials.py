@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect.analysis.probing.f1 import Outcome, mean_f1
-from idiolect.analysis.rows import Row, not_run
+from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
 from idiolect.models.hardware import Hardware
@@ -104,8 +104,11 @@ def _measured(texts: pd.DataFrame, family: str, context: Context, seed: int) -> 
                     Outcome(authors[trial.test], truth, classifier.predict(trial))
                     for trial, truth in own
                 ]
-                row = {"classifier": name, "split": condition, **mean_f1(outcomes, seed)}
-                yield row | sizes | (classifier.behind or {})
+                row: Row = {"classifier": name, "split": condition, **mean_f1(outcomes, seed)}
+                row |= sizes | (classifier.behind or {})
+                if any(len(set(outcome.predicted)) == 1 for outcome in outcomes):
+                    row["note"] = notes(row.get("note"), "a trial predicted one group throughout")
+                yield row
                 counter.update()
 
 
