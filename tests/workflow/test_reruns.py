@@ -62,7 +62,7 @@ def test_one_setting_of_one_model_changed(project):
 
 def test_a_setting_given_again_in_another_spelling(project):
     assert (
-        project.pending("--config", "models={sbert: {learning_rate: 1e-3, alpha: 30.0}}") == set()
+        project.pending("--config", "models={sbert: {learning_rate: 2e-3, alpha: 30.0}}") == set()
     )
 
 
