@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import spearmanr
 
-from idiolect.analysis.rows import Row, not_run, training_behind
+from idiolect.analysis.rows import Row, not_run, notes, training_behind
 from idiolect.corpus.schema import read_texts
 from idiolect.models.folder import Description
 from idiolect.text.words import first_tokens
@@ -63,11 +63,10 @@ def _agreement(models: Sequence[Scored]) -> Iterator[Row]:
         for a, b in combinations(models, 2):
             correlation, remark = rank_correlation(a.authors[measure], b.authors[measure])
             first, second = training_behind(a.model), training_behind(b.model, remark)
-            remarks = dict.fromkeys(filter(None, [first["note"], second["note"]]))
             yield (
                 {"measure": measure, "model": a.name, "other_model": b.name, **correlation}
                 | {"train_pairs": first["train_pairs"], "other_train_pairs": second["train_pairs"]}
-                | {"note": "; ".join(remarks)}
+                | {"note": notes(*dict.fromkeys([first["note"], second["note"]]))}
             )
     if len(models) == 1:
         yield {"model": models[0].name, "note": not_run("only one model is compared")}

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import torch
 from numpy.typing import NDArray
 from torch import nn
 
@@ -35,7 +34,6 @@ class Embedder(nn.Module):
         self.eval()
         return by_length(lambda rows: self(tokens.batch(rows)), tokens.lengths, self.device)
 
-    @torch.no_grad()
     def cosines(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
         """A text is embedded once, however many pairs it is in."""
         vectors = self.embed(tokens)

@@ -16,7 +16,7 @@ def load_model(folder: Path, hardware: Hardware) -> Any:
 
 
 def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> pd.DataFrame:
-    """A model that was trained on a view also gets `score_original`, on the texts as written."""
+    """A model of a permuted view also gets `score_original`, on the texts as written."""
     held_out = pd.read_parquet(pairs, filters=[("split", "!=", "train")])
     description = read_description(folder)
     if "unsupported" in description.facts:
