@@ -9,8 +9,8 @@ from idiolect.models.device import Device
 from idiolect.models.encoder import TextEncoder
 from idiolect.models.pretrained import load_pretrained
 from idiolect.models.siamese import AttentionPooling
-from idiolect.training.gradients import accumulate
 from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
+from idiolect.training.margins import accumulate
 from support.project import defaults
 
 PAPER = defaults("recipes")["siamese"]
@@ -58,7 +58,8 @@ def test_micro_batches_give_the_gradient_of_the_plain_loop(encoder_folder, name,
     expected = loss(torch.cosine_similarity(left, right), torch.from_numpy(same), PAPER)
     expected.backward()
     plain = gradient()
-    settings = PAPER | {"loss": name, "micro_batch_pairs": 3}
+    settings = PAPER | {"loss": name}
+    encoder.pairs_per_pass = 3
     value = accumulate(encoder, tokens.batch(np.arange(14)), same, settings, seed=0)
     assert value.item() == pytest.approx(expected.item(), rel=1e-5)
     assert (gradient() - plain).norm() < 1e-4 * plain.norm()

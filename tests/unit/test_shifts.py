@@ -129,7 +129,7 @@ class Counting(Embedder):
 def test_the_probe_finds_a_shift_that_is_linear_and_not_the_random_one(tokenizer):
     texts = [" ".join(["the", *WORD.findall(text)]) for text in TEXTS]
     settings = defaults("analogies") | {"graded_markers": 2, "plotted": "and → &"}
-    model = Counting(tokenizer, 250, Device("cpu", "fp32"))
+    model = Counting(tokenizer, {"max_tokens": 250}, Device("cpu", "fp32"))
     stimuli = Stimuli(texts, tokenizer, 250, 0)
     probe = AnalogyProbe(model, Description("", {}, 0), stimuli, settings)
     tables = probe.tables({"and → &": SHIFTS["and → &"], "never": Shift("zebra", "horse")})

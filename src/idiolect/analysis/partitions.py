@@ -78,4 +78,4 @@ def write_partitions(
             tables = _training_pairs(texts, third, held_out, pairs, derive_seed(seed, partition))
             pq.write_table(pa.concat_tables([*tables, test]), path)
         except Unsupported as reason:
-            write_unsupported(path, PAIRS, reason)
+            write_unsupported(path, reason, PAIRS)

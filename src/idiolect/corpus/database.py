@@ -8,6 +8,14 @@ from shutil import rmtree
 
 import duckdb
 
+# Copies are equal but for case and spacing.
+SAME_CONTENT = "hash(replace(replace(replace(lower(text), ' ', ''), chr(10), ''), chr(9), ''))"
+
+
+def lot(seed: int, *columns: str) -> str:
+    """A random order, in SQL. By md5, as DuckDB's own hash may change between versions."""
+    return f"md5_number(concat_ws('|', {seed:d}, {', '.join(columns)})), {columns[-1]}"
+
 
 @dataclass(frozen=True)
 class Limits:

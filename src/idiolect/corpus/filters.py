@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from idiolect.corpus.database import Limits, workspace
+from idiolect.corpus.database import Limits, lot, workspace
 from idiolect.corpus.funnel import Funnel
 
 if TYPE_CHECKING:
@@ -19,21 +19,17 @@ def _conditions(
     settings: Filters, has_domains: bool, seed: int
 ) -> Iterator[tuple[str, str | None]]:
     """Each step's name and what a text must meet to pass it, in order."""
-
-    def lot(*columns: str) -> str:
-        # md5, because DuckDB's own hash may change between its versions.
-        return f"md5_number(concat_ws('|', {seed:d}, {', '.join(columns)})), {columns[-1]}"
-
     of_author, in_domain = "PARTITION BY author", "PARTITION BY author, domain"
-    domain_rank = f"dense_rank() OVER ({of_author} ORDER BY {lot('author', 'domain')})"
+    domain_rank = f"dense_rank() OVER ({of_author} ORDER BY {lot(seed, 'author', 'domain')})"
+    text_rank = f"row_number() OVER ({in_domain} ORDER BY {lot(seed, 'text_id')})"
     domains = f"count(DISTINCT domain) OVER ({of_author})"
     conditions = {
         "min_texts_per_domain": f"count(*) OVER ({in_domain}) >=",
         "min_domains": f"greatest({domains}, 1) >=" if has_domains else None,
         "max_domains": f"{domain_rank} <=",
-        "max_texts_per_domain": f"row_number() OVER ({in_domain} ORDER BY {lot('text_id')}) <=",
+        "max_texts_per_domain": f"{text_rank} <=",
         "min_texts": f"count(*) OVER ({of_author}) >=",
-        "max_authors": f"dense_rank() OVER (ORDER BY {lot('author')}) <=",
+        "max_authors": f"dense_rank() OVER (ORDER BY {lot(seed, 'author')}) <=",
     }
     for name, condition in conditions.items():
         limit = settings[name]  # type: ignore[literal-required]

@@ -8,9 +8,10 @@ import pyarrow.parquet as pq
 from idiolect.errors import Unsupported
 
 KEY = b"unsupported"
+NO_ROWS = pa.schema({"nothing": pa.null()})
 
 
-def write_unsupported(path: Path, schema: pa.Schema, reason: Unsupported) -> None:
+def write_unsupported(path: Path, reason: Unsupported, schema: pa.Schema = NO_ROWS) -> None:
     pq.write_table(schema.with_metadata({KEY: str(reason)}).empty_table(), path)
 
 

@@ -16,7 +16,7 @@ from idiolect.models.device import Device, choose_device
 from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
 from idiolect.models.passes import by_length, on_device
-from idiolect.models.pretrained import load_architecture, room_for_tokens
+from idiolect.models.pretrained import load_architecture, pairs_that_fit, room_for_tokens
 from idiolect.models.weights import load_weights
 from idiolect.text.paired import paired_texts
 from idiolect.text.tokens import Tokens, token_ids
@@ -40,6 +40,7 @@ class CrossEncoder(nn.Module):
         if max_tokens > room:
             raise IdiolectError(f"`max_tokens` is {max_tokens}; joined texts have room for {room}.")
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(transformer.config.hidden_size, 1))
+        self.pairs_per_pass = pairs_that_fit(transformer.config, max_tokens, device)
         self.to(device.kind)
 
     def tokenise(self, texts: Sequence[str]) -> Tokens:

@@ -1,6 +1,8 @@
 """What all models share that turn a text into a unit vector and score a pair by its cosine."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,34 +13,46 @@ from torch import nn
 
 from idiolect.models.device import Device
 from idiolect.models.passes import by_length
-from idiolect.text.paired import paired_texts
+from idiolect.text.paired import paired_texts, row_products
 from idiolect.text.tokens import Tokens, token_ids
+from idiolect.text.views.reader import Reader
 
-PAIRS_PER_CHUNK = 16_384
+ROOM_WITHOUT_POSITIONS = 4  # times `max_tokens`: perturbing a text adds a few tokens at most
 
 
 class Embedder(nn.Module):
     """A subclass's `forward` takes a batch of tokens."""
 
-    def __init__(self, tokenizer: Any, max_tokens: int, device: Device) -> None:
+    def __init__(self, tokenizer: Any, settings: Mapping[str, Any], device: Device) -> None:
         super().__init__()
-        self.tokenizer = tokenizer
-        self.max_tokens = max_tokens
-        self.device = device
+        self.tokenizer, self.device = tokenizer, device
+        self.max_tokens: int = settings["max_tokens"]
+        self.room = ROOM_WITHOUT_POSITIONS * self.max_tokens
+        self.pairs_per_pass: int = settings.get("micro_batch_pairs") or sys.maxsize
+        self.view = settings.get("view", "original")
+        self.function_words = settings.get("function_words", ())
 
-    def tokenise(self, texts: Sequence[str], windows: int = 1) -> Tokens:
-        ids = token_ids(texts, self.tokenizer, windows * self.max_tokens)
-        return Tokens(ids, self.tokenizer, self.max_tokens)
+    def tokenise(self, texts: Sequence[str], windows: int | None = 1) -> Tokens:
+        """So many times `max_tokens` of each text, or all of it. A view reads the start alone."""
+        if self.view == "original":
+            ids = token_ids(texts, self.tokenizer, windows and windows * self.max_tokens)
+            return Tokens(ids, self.tokenizer, self.max_tokens)
+        reader = Reader(self.tokenizer, self.max_tokens, self.room, self.function_words)
+        ids = import_module(f"idiolect.text.views.{self.view}").view(texts, reader)
+        return Tokens(ids, self.tokenizer, self.room)
 
     def embed(self, tokens: Tokens) -> NDArray[np.float32]:
         self.eval()
         return by_length(lambda rows: self(tokens.batch(rows)), tokens.lengths, self.device)
 
+    def embed_whole(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """The sum of the unit vectors of a text's windows, which together cover all of it."""
+        windows, owners = self.tokenise(texts, None).in_windows()
+        return np.add.reduceat(self.embed(windows), np.searchsorted(owners, range(len(texts))))
+
     def cosines(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
         """A text is embedded once, however many pairs it is in."""
-        vectors = self.embed(tokens)
-        chunks = np.split(pairs, range(PAIRS_PER_CHUNK, len(pairs), PAIRS_PER_CHUNK))
-        return np.concatenate([(vectors[c[:, 0]] * vectors[c[:, 1]]).sum(axis=1) for c in chunks])
+        return row_products(self.embed(tokens), pairs)
 
     def score(self, pairs: pd.DataFrame, corpus: Path) -> NDArray[np.float32]:
         paired = paired_texts(pairs, corpus)

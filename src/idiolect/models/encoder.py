@@ -1,7 +1,6 @@
 """A transformer and a pooling that turn a text into a unit vector."""
 
-from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,15 @@ from idiolect.models.device import Device, choose_device
 from idiolect.models.embedder import Embedder
 from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
-from idiolect.models.passes import on_device
-from idiolect.models.pretrained import load_architecture, room_for_tokens, save_architecture
+from idiolect.models.packed import token_states
+from idiolect.models.pretrained import (
+    load_architecture,
+    pairs_that_fit,
+    room_for_tokens,
+    save_architecture,
+)
 from idiolect.models.weights import load_weights, save_weights
-from idiolect.text.tokens import Batch, Tokens
-from idiolect.text.views.reader import Reader
+from idiolect.text.tokens import Batch
 
 
 class TextEncoder(Embedder):
@@ -27,31 +30,22 @@ class TextEncoder(Embedder):
         settings: Mapping[str, Any],
         device: Device,
     ) -> None:
-        super().__init__(tokenizer, settings["max_tokens"], device)
-        self.transformer = transformer
-        self.pooling = pooling
-        self.view = settings.get("view", "original")
-        self.function_words = settings.get("function_words", ())
+        super().__init__(tokenizer, settings, device)
+        self.transformer, self.pooling = transformer, pooling
+        self.room = room_for_tokens(transformer.config, tokenizer)
+        fitting = pairs_that_fit(transformer.config, self.max_tokens, device)
+        self.pairs_per_pass = settings.get("micro_batch_pairs") or fitting
         self.to(device.kind)
 
     def states(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Each token's last state, and which tokens are not padding."""
-        ids, real = on_device(batch.ids, batch.lengths, self.device)
-        with self.device.autocast():
-            states = self.transformer(input_ids=ids, attention_mask=real.long()).last_hidden_state
-        # In fp32: the loss multiplies cosines by 30, and would magnify their rounding.
-        return states.float(), real
+        """Each token's state, and which tokens are not padding."""
+        return token_states(self.transformer, batch, self.device)
+
+    def pool(self, batch: Batch, states: Tensor, real: Tensor) -> Tensor:
+        return nn.functional.normalize(self.pooling(states, real), dim=-1)
 
     def forward(self, batch: Batch) -> Tensor:
-        return nn.functional.normalize(self.pooling(*self.states(batch)), dim=-1)
-
-    def tokenise(self, texts: Sequence[str], windows: int = 1) -> Tokens:
-        if self.view == "original":
-            return super().tokenise(texts, windows)
-        room = room_for_tokens(self.transformer.config, self.tokenizer)
-        reader = Reader(self.tokenizer, self.max_tokens, room, self.function_words)
-        ids = import_module(f"idiolect.text.views.{self.view}").view(texts, reader)
-        return Tokens(ids, self.tokenizer, room)
+        return self.pool(batch, *self.states(batch))
 
     def save(self, folder: Path) -> None:
         save_architecture(self.transformer, self.tokenizer, folder)

@@ -28,7 +28,7 @@ def spaced_words(text: str) -> str:
 
 class LstmEncoder(Embedder):
     def __init__(self, tokenizer: Any, settings: Mapping[str, Any], device: Device) -> None:
-        super().__init__(tokenizer, settings["max_tokens"], device)
+        super().__init__(tokenizer, settings, device)
         width = settings["width"]
         self.reads_words = settings["tokenizer"] is None
         self.embedding = nn.Embedding(len(tokenizer), width)
@@ -36,7 +36,7 @@ class LstmEncoder(Embedder):
         self.head = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, width))
         self.to(device.kind)
 
-    def tokenise(self, texts: Sequence[str], windows: int = 1) -> Tokens:
+    def tokenise(self, texts: Sequence[str], windows: int | None = 1) -> Tokens:
         prepared = list(map(spaced_words, texts)) if self.reads_words else texts
         return super().tokenise(prepared, windows)
 

@@ -11,6 +11,7 @@ from idiolect.models.device import Device
 from idiolect.progress import progress
 
 INPUTS_PER_PASS = {"cpu": 32, "cuda": 512}
+PASSES_PER_READING = 16  # reading a result makes the host wait for the GPU
 
 
 @torch.no_grad()
@@ -21,17 +22,17 @@ def by_length(
     order = np.argsort(lengths, kind="stable")
     size, results = INPUTS_PER_PASS[device.kind], np.empty(0, np.float32)
     with progress("Encoding", "inputs", len(order)) as counter:
-        for start in range(0, len(order), size):
-            rows = order[start : start + size]
-            computed = compute(rows).float().cpu().numpy()
+        for start in range(0, len(order), size * PASSES_PER_READING):
+            rows, computed = order[start : start + size * PASSES_PER_READING], []
+            for own in np.split(rows, range(size, len(rows), size)):
+                computed.append(compute(own).float())
+                counter.update(len(own))
             if not start:
-                results = np.empty((len(order), *computed.shape[1:]), np.float32)
-            results[rows] = computed
-            counter.update(len(rows))
+                results = np.empty((len(order), *computed[0].shape[1:]), np.float32)
+            results[rows] = torch.cat(computed).cpu().numpy()
     return results
 
 
 def on_device(ids: NDArray[np.int64], lengths: NDArray[np.int64], device: Device) -> list[Tensor]:
     """Padded ids, and which of them are real."""
-    padded, ends = (torch.from_numpy(x).to(device.kind, non_blocking=True) for x in (ids, lengths))
-    return [padded, torch.arange(padded.shape[1], device=padded.device) < ends[:, None]]
+    return [device.put(ids), device.put(np.arange(ids.shape[1]) < lengths[:, None])]

@@ -1,10 +1,9 @@
 """Opening a Hugging Face encoder from a folder, never from the network."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import torch
 import transformers
@@ -12,10 +11,10 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
+from idiolect.models.device import Device
 from idiolect.text.tokens import special_tokens
 
-if TYPE_CHECKING:
-    from idiolect.settings import Encoder
+CPU_ACTIVATION_BYTES = 4e9
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,16 @@ def room_for_tokens(config: Any, tokenizer: Any) -> int:
     return longest - sum(map(len, special_tokens(tokenizer)))
 
 
+def pairs_that_fit(config: Any, max_tokens: int, device: Device) -> int:
+    """An estimate of how many one pass can hold the activations of, as a power of two."""
+    memory = CPU_ACTIVATION_BYTES
+    if device.kind == "cuda":
+        memory = 0.6 * torch.cuda.get_device_properties(torch.cuda.current_device()).total_memory
+    states = 2 * (max_tokens + 2) * config.num_hidden_layers * config.hidden_size
+    fitting = memory / (states * (90 if device.precision == "fp32" else 50))
+    return 1 << max(0, int(fitting).bit_length() - 1)
+
+
 def _quieten() -> None:
     # Unused heads and cut layers are expected; weights that are missing are checked here.
     transformers.logging.set_verbosity_error()
@@ -56,7 +65,7 @@ def load_tokenizer(folder: Path) -> Any:
     return tokenizer
 
 
-def load_pretrained(folder: Path, settings: Encoder) -> Pretrained:
+def load_pretrained(folder: Path, settings: Mapping[str, Any]) -> Pretrained:
     """Attention is fused wherever the architecture allows: that is transformers' default."""
     tokenizer = load_tokenizer(folder)
     try:
@@ -85,6 +94,13 @@ def load_pretrained(folder: Path, settings: Encoder) -> Pretrained:
     if config.num_hidden_layers < depth:
         facts["shrunken"] = f"{config.num_hidden_layers} of {depth} layers"
     return Pretrained(transformer, tokenizer, facts)
+
+
+def load_token_table(folder: Path) -> tuple[torch.Tensor, Any, dict[str, Any]]:
+    """An encoder's vector for each token, its tokeniser, and where they came from."""
+    base = load_pretrained(folder, {"layers": 1, "max_tokens": 1})
+    table = base.transformer.get_input_embeddings().weight.detach()[: len(base.tokenizer)]
+    return table, base.tokenizer, {name: base.facts[name] for name in ("encoder", "revision")}
 
 
 def save_architecture(transformer: Any, tokenizer: Any, folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from idiolect.errors import IdiolectError
 from idiolect.progress import progress
 
-TEXTS_PER_CALL = 4096
+TEXTS_PER_CALL, TEXTS_PER_SAMPLE = 4096, 512
 
 
 @dataclass(frozen=True)
@@ -31,14 +32,15 @@ def special_tokens(tokenizer: Any) -> tuple[list[int], list[int]]:
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
 
-def _tokenise(texts: Sequence[str], tokenizer: Any, limit: int, field: str) -> Iterator[Any]:
+def _tokenise(texts: Sequence[str], tokenizer: Any, limit: int | None, field: str) -> Iterator[Any]:
     with progress("Tokenising", "texts", len(texts)) as counter:
         for start in range(0, len(texts), TEXTS_PER_CALL):
             encoded = tokenizer(
                 list(texts[start : start + TEXTS_PER_CALL]),
                 add_special_tokens=False,
                 split_special_tokens=True,  # a `<mask>` that an author typed is text
-                truncation=True,
+                truncation=limit is not None,
+                verbose=False,
                 max_length=limit,
                 return_attention_mask=False,
                 return_offsets_mapping=field == "offset_mapping",
@@ -47,8 +49,8 @@ def _tokenise(texts: Sequence[str], tokenizer: Any, limit: int, field: str) -> I
             counter.update(len(encoded))
 
 
-def token_ids(texts: Sequence[str], tokenizer: Any, limit: int) -> Iterator[list[int]]:
-    """Each text's first `limit` tokens."""
+def token_ids(texts: Sequence[str], tokenizer: Any, limit: int | None) -> Iterator[list[int]]:
+    """Each text's first `limit` tokens, or all of them."""
     return _tokenise(texts, tokenizer, limit, "input_ids")
 
 
@@ -79,11 +81,29 @@ class Tokens:
         ids: list[int] = self.flat[self.starts[row] :][: self.lengths[row]].tolist()
         return ids
 
+    def __iter__(self) -> Iterator[list[int]]:
+        return (self[row] for row in range(len(self.lengths)))
+
+    def in_windows(self) -> tuple["Tokens", NDArray[np.int64]]:
+        """Each text cut into as few equal windows as will hold it, and each window's text."""
+        counts = np.maximum(1, -(-self.lengths // self.max_tokens))
+        owners = np.repeat(np.arange(len(counts)), counts)
+        number = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+        starts, ends = ((number + end) * self.lengths[owners] // counts[owners] for end in (0, 1))
+        windows = copy(self)
+        windows.starts, windows.lengths = self.starts[owners] + starts, ends - starts
+        return windows, owners
+
+    def shuffled_batches(self, seed: int) -> Iterator[Batch]:
+        order = np.random.default_rng(seed).permutation(len(self.lengths))
+        for start in range(0, len(order), TEXTS_PER_SAMPLE):
+            yield self.batch(order[start : start + TEXTS_PER_SAMPLE])
+
     def batch(
         self,
         rows: NDArray[np.int64],
         random: np.random.Generator | None = None,
-        mask_rate: float = 0,
+        mask_rate: float | NDArray[np.float64] = 0,  # or one for each id
     ) -> Batch:
         """The start of each text or, given `random`, a random stretch of it with tokens masked."""
         lengths = np.minimum(self.lengths[rows], self.max_tokens)
@@ -93,10 +113,11 @@ class Tokens:
         columns = np.arange(lengths.max())
         real = columns < lengths[:, None]
         body = np.where(real, self.flat.take(starts[:, None] + columns, mode="clip"), self.pad_id)
-        if random and mask_rate:
+        if random and np.any(mask_rate):
             if self.mask_id is None:
                 raise IdiolectError("This encoder has no mask token: set `mask_rate: 0`.")
-            body[real & (random.random(body.shape) < mask_rate)] = self.mask_id
+            rates = mask_rate[body] if isinstance(mask_rate, np.ndarray) else mask_rate
+            body[real & (random.random(body.shape) < rates)] = self.mask_id
 
         before, after = len(self.prefix), len(self.suffix)
         ids = np.full((len(rows), before + len(columns) + after), self.pad_id, np.int64)

@@ -59,7 +59,7 @@ class Checkpoint:
     def restore(self) -> State:
         for other in set(self.path.parent.glob("*")) - {self.path}:
             log.info("Removing %s, which is unfinished or from another run", other)
-            other.unlink()
+            other.unlink(missing_ok=True)
         if not self.path.exists():
             return State()
         groups: dict[str, dict[str, Tensor]] = {"model": {}, "best": {}}

@@ -27,11 +27,12 @@ def train(task: Task, settings: FineTuning) -> None:
     torch.manual_seed(task.seed)
     base = load_pretrained(task.pretrained[0], settings)
     network = CrossEncoder(base.transformer, base.tokenizer, settings["max_tokens"], device)
+    network.pairs_per_pass = settings["micro_batch_pairs"] or network.pairs_per_pass
     train_tokens, dev_tokens = network.tokenise(train.texts), network.tokenise(dev.texts)
     labels = torch.from_numpy(train.same_author).float().to(device.kind)
 
     def gradient(pairs: NDArray[np.int64], seed: int, scale: Scale) -> Tensor:
-        size, losses = settings["micro_batch_pairs"], []
+        size, losses = network.pairs_per_pass, []
         for part in np.split(pairs, range(size, len(pairs), size)):
             logits = network(train_tokens, train.rows[part])
             loss = binary_cross_entropy_with_logits(logits, labels[part], reduction="sum")

@@ -1,9 +1,7 @@
-"""The gradient of one batch of pairs, accumulated over micro-batches."""
+"""The gradient of one batch of pairs, accumulated over micro-batches and over processes."""
 
-from __future__ import annotations
-
+import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
@@ -13,49 +11,58 @@ from torch import Tensor
 from idiolect.models.embedder import Embedder
 from idiolect.seeds import derive_seed
 from idiolect.text.tokens import Batch
-from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
-
-if TYPE_CHECKING:
-    from idiolect.settings import Margins
+from idiolect.training import ranks
+from idiolect.training.loop import Scale
 
 
-def accumulate(
-    encoder: Embedder,
-    batch: Batch,
-    same_author: NDArray[np.bool_],
-    settings: Margins,
-    seed: int,
-    scale: Callable[[Tensor], Tensor] = lambda loss: loss,
-) -> Tensor:
-    """Add the batch's gradient to the encoder's, and return its loss.
+class MicroBatches:
+    """Rows 2i and 2i + 1 of `batch` are pair i. Pairs are encoded in `order`, like with like.
 
-    Rows 2i and 2i + 1 of `batch` are pair i.
+    Either method adds this process's share of the gradient, and returns its share of the loss.
     """
-    order = np.argsort(batch.lengths.reshape(-1, 2).max(axis=1), kind="stable")
-    same = torch.from_numpy(same_author[order]).to(encoder.device.kind, non_blocking=True)
-    size = settings["micro_batch_pairs"]
-    parts = [slice(start, start + size) for start in range(0, len(order), size)]
 
-    def cosines(part: slice) -> Tensor:
+    def __init__(self, encoder: Embedder, batch: Batch, seed: int) -> None:
+        self.encoder, self.batch, self.seed = encoder, batch, seed
+        self.order = np.argsort(batch.lengths.reshape(-1, 2).max(axis=1), kind="stable")
+        self.rows: NDArray[np.int64] = (2 * self.order[:, None] + np.arange(2)).ravel()
+        size = min(encoder.pairs_per_pass, math.ceil(len(self.order) / ranks.count()))
+        parts = [slice(start, start + size) for start in range(0, len(self.order), size)]
+        self.own = parts[ranks.own() :: ranks.count()]
+
+    def _encode(self, part: slice) -> Tensor:
+        """Pairs by 2 by width."""
         # Dropout is seeded by position, so a second pass or a resumed job draws the same.
-        torch.manual_seed(derive_seed(seed, part.start))
-        rows = (2 * order[part, None] + np.arange(2)).ravel()
-        vectors: Tensor = encoder(batch.take(rows))
-        return (vectors[0::2] * vectors[1::2]).sum(dim=-1)
+        torch.manual_seed(derive_seed(self.seed, part.start))
+        vectors: Tensor = self.encoder(self.batch.take(self.rows.reshape(-1, 2)[part].ravel()))
+        return vectors.view(-1, 2, vectors.shape[1])
 
-    if settings["loss"] == "pairwise":
-        weights, losses = class_weights(same), []
-        for part in parts:
-            loss = pairwise_loss(cosines(part), same[part], weights[part], settings)
+    def backward_by_part(self, loss_of: Callable[[Tensor, slice], Tensor], scale: Scale) -> Tensor:
+        """For a loss that is a sum over pairs."""
+        total = torch.zeros((), device=self.encoder.device.kind)
+        for part in self.own:
+            loss = loss_of(self._encode(part).flatten(0, 1), part)
             scale(loss).backward()
-            losses.append(loss.detach())
-        return torch.stack(losses).sum()
+            total += loss.detach()
+        return total
 
-    # This loss ties all pairs together: a first pass finds how much each cosine matters.
-    with torch.no_grad():
-        everything = torch.cat([cosines(part) for part in parts])
-    loss = batch_loss(everything.requires_grad_(), same, settings)
-    (slopes,) = torch.autograd.grad(loss, everything)
-    for part in parts:
-        scale((slopes[part] * cosines(part)).sum()).backward()
-    return loss.detach()
+    def backward_jointly(self, loss_of: Callable[[Tensor], Tensor], scale: Scale) -> Tensor:
+        """For a loss that ties all pairs together, by gradient caching (Gao et al., 2021).
+
+        A first pass finds how much each vector matters. The last part keeps its graph, so a batch
+        that fits in memory is encoded once.
+        """
+        with torch.no_grad():
+            found = [self._encode(part) for part in self.own[:-1]]
+        found += [self._encode(part) for part in self.own[-1:]]
+        if not found:  # a last batch can have fewer pairs than there are processes
+            found = [self._encode(slice(1)).detach()]
+        vectors = found[0].new_zeros(len(self.order), *found[0].shape[1:])
+        for part, own in zip(self.own, found, strict=False):
+            vectors[part] = own.detach()
+        ranks.add_up(vectors)
+        loss = loss_of(vectors.requires_grad_().flatten(0, 1))
+        (slopes,) = torch.autograd.grad(loss, vectors)
+        for part in reversed(self.own):
+            own = found[-1] if part is self.own[-1] else self._encode(part)
+            scale((slopes[part] * own).sum()).backward()
+        return loss.detach() / ranks.count()

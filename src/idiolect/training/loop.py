@@ -6,6 +6,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ from idiolect.models.device import Device
 from idiolect.models.folder import Description, write_description
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
+from idiolect.training import ranks
 from idiolect.training.checkpoints import Checkpoint, State, weights_of
 from idiolect.training.task import Split, Task
 from idiolect.training.threshold import equal_error_threshold
@@ -44,11 +46,24 @@ class Objective:
     dev_scores: Callable[[], NDArray[np.floating]]
     threshold: float | None = None  # None takes the equal-error point on the development pairs
     max_gradient_norm: float | None = None
+    batched_by: NDArray[np.int64] | None = None  # a label for each pair; a batch has few labels
 
 
 def backward(loss: Tensor, scale: Scale) -> Tensor:
     scale(loss).backward()
     return loss.detach()
+
+
+def draw_batches(
+    pairs: int, size: int, labels: NDArray[np.int64] | None, seed: int
+) -> list[NDArray[np.int64]]:
+    random = np.random.default_rng(seed)
+    order = random.permutation(pairs)
+    if labels is not None:
+        turns = random.permutation(labels.max() + 1)[labels]
+        order = order[np.argsort(turns[order], kind="stable")]
+    batches = np.split(order, range(size, pairs, size))
+    return batches if labels is None else [batches[n] for n in random.permutation(len(batches))]
 
 
 def best_epoch(history: list[dict[str, float]]) -> int:
@@ -87,6 +102,7 @@ class Training:
     def fit(self) -> Training:
         """Leaves the network with the weights of its best epoch."""
         self.state = self.checkpoint.restore()
+        ranks.follow_leader(*self.network.state_dict().values())
         while not is_finished(self.state.history, self.settings):
             self._evaluate(self._run_epoch())
         self.network.load_state_dict(self.state.best_weights)
@@ -104,43 +120,66 @@ class Training:
         self.checkpoint.discard()
 
     def _run_epoch(self) -> int:
-        state = self.state
-        epoch, size = len(state.history), self.settings["batch_pairs"]
-        random = np.random.default_rng(derive_seed(self.task.seed, "order", epoch))
-        order = random.permutation(len(self.objective.train.rows))
-        steps = math.ceil(len(order) / size)
+        state, epoch = self.state, len(self.state.history)
+        batches = draw_batches(
+            len(self.objective.train.rows),
+            self.settings["batch_pairs"],
+            self.objective.batched_by,
+            derive_seed(self.task.seed, "order", epoch),
+        )
+        steps = len(batches)
         done = state.step - epoch * steps
         total = torch.tensor(state.epoch_loss, device=self.objective.device.kind).float()
         self.network.train()
         with progress(f"Epoch {epoch + 1}", "steps", steps, done) as counter:
             for number in range(done + 1, steps + 1):
-                total += self._step(order[(number - 1) * size : number * size])
-                state.step += 1
+                total += self.step(batches[number - 1])
                 due = time.monotonic() - self.saved_at >= self.task.checkpoint_seconds
                 if due or number == steps or number % STEPS_BETWEEN_READINGS == 0:
                     state.epoch_loss = _finite(total.item(), state.step)
                     counter.set_postfix(loss=state.epoch_loss / number, refresh=False)
-                if due:
+                if due and ranks.leads():
                     self.checkpoint.save(state)
                     self.saved_at = time.monotonic()
                 counter.update()
         return steps
 
-    def _step(self, pairs: NDArray[np.int64]) -> Tensor:
-        seed = derive_seed(self.task.seed, "step", self.state.step)
-        torch.manual_seed(seed)  # so that a resumed job draws the same dropout
-        loss = self.objective.gradient(pairs, seed, self.scaler.scale)
+    def _gradient(self, pairs: NDArray[np.int64]) -> Tensor:
+        """When the GPU's memory runs out, the same batch goes again in smaller passes."""
+        seed, network = derive_seed(self.task.seed, "step", self.state.step), self.network
+        while True:
+            torch.manual_seed(seed)  # so that a resumed job draws the same dropout
+            with suppress(torch.OutOfMemoryError):
+                return self.objective.gradient(pairs, seed, self.scaler.scale)
+            self.optimiser.zero_grad()
+            smaller = min(getattr(network, "pairs_per_pass", 1), len(pairs)) // 2
+            if not smaller or ranks.count() > 1:  # the others would wait for this process
+                raise IdiolectError(
+                    "The GPU ran out of memory. Lower `micro_batch_pairs`, `batch_pairs` or "
+                    "`max_tokens`, or ask for a larger card."
+                )
+            log.warning("Out of memory: going on with %d pairs a pass", smaller)
+            vars(network)["pairs_per_pass"] = smaller
+
+    def step(self, pairs: NDArray[np.int64]) -> Tensor:
+        loss = self._gradient(pairs)
+        ranks.add_up_gradients(self.network)
         if self.objective.max_gradient_norm:
             self.scaler.unscale_(self.optimiser)
             nn.utils.clip_grad_norm_(self.network.parameters(), self.objective.max_gradient_norm)
         self.scaler.step(self.optimiser)
         self.scaler.update()
         self.optimiser.zero_grad()
-        return loss
+        self.state.step += 1
+        return ranks.add_up(loss)
 
     def _evaluate(self, steps: int) -> None:
         state, same_author = self.state, self.objective.dev.same_author
         scores = self.objective.dev_scores().astype(np.float64)
+        if ranks.count() > 1:  # rounding must not let one process stop while another goes on
+            shared = self.objective.device.put(scores)
+            ranks.follow_leader(shared)
+            scores = shared.cpu().numpy()
         _finite(float(scores.sum()), state.step)
         threshold = self.objective.threshold
         if threshold is None:

@@ -9,12 +9,37 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from idiolect.models.embedder import Embedder
-from idiolect.training.gradients import accumulate
+from idiolect.text.tokens import Batch
+from idiolect.training.gradients import MicroBatches
 from idiolect.training.loop import Objective, Scale
+from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
 from idiolect.training.task import Split
 
 if TYPE_CHECKING:
     from idiolect.settings import Margins
+
+
+def accumulate(
+    encoder: Embedder,
+    batch: Batch,
+    same_author: NDArray[np.bool_],
+    settings: Margins,
+    seed: int,
+    scale: Scale = lambda loss: loss,
+) -> Tensor:
+    """Add the gradient of a batch, in which rows 2i and 2i + 1 are pair i, and return its loss."""
+    parts = MicroBatches(encoder, batch, seed)
+    same = encoder.device.put(same_author[parts.order])
+    weights = class_weights(same)
+
+    def cosines(vectors: Tensor) -> Tensor:
+        return (vectors[0::2] * vectors[1::2]).sum(dim=-1)
+
+    if settings["loss"] == "batch":
+        return parts.backward_jointly(lambda own: batch_loss(cosines(own), same, settings), scale)
+    return parts.backward_by_part(
+        lambda own, part: pairwise_loss(cosines(own), same[part], weights[part], settings), scale
+    )
 
 
 def margin_objective(

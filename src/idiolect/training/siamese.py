@@ -10,6 +10,7 @@ from idiolect.models.device import choose_device
 from idiolect.models.encoder import TextEncoder
 from idiolect.models.pretrained import load_pretrained
 from idiolect.models.siamese import AttentionPooling
+from idiolect.training import ranks
 from idiolect.training.loop import Training
 from idiolect.training.margins import margin_objective
 from idiolect.training.task import Task
@@ -29,6 +30,7 @@ def train(task: Task, settings: Siamese) -> None:
         encoder, *splits, settings, mask_rate=settings["mask_rate"], windows=settings["windows"]
     )
     training = Training(task, settings, objective).fit()
-    encoder.save(task.output)
-    summary = "A pair scores the cosine of two style embeddings, as in Zhu & Jurgens (2021)."
-    training.describe("siamese", summary, **base.facts)
+    if ranks.leads():
+        encoder.save(task.output)
+        summary = "A pair scores the cosine of two style embeddings, as in Zhu & Jurgens (2021)."
+        training.describe("siamese", summary, **base.facts)

@@ -17,6 +17,7 @@ from idiolect.text.paired import PairedTexts, paired_texts
 class Split(PairedTexts):
     same_author: NDArray[np.bool_]
     authors: int
+    text_authors: NDArray[np.int64]  # a number for the author of each text
 
     def size(self) -> dict[str, int]:
         return {"train_authors": self.authors, "train_pairs": len(self.rows)}
@@ -46,5 +47,7 @@ class Task:
     def read_split(self, split: str, limit: int | None = None) -> Split:
         pairs = self.read_pairs(split, limit)
         paired = paired_texts(pairs, self.corpus)
-        authors = pairs["author_a"].nunique()
-        return Split(paired.texts, paired.rows, pairs["same_author"].to_numpy(copy=True), authors)
+        same, authors = pairs["same_author"].to_numpy(copy=True), pairs["author_a"].nunique()
+        by_text, names = np.empty(len(paired.texts), np.int64), pairs[["author_a", "author_b"]]
+        by_text[paired.rows.ravel()] = pd.factorize(names.to_numpy().ravel())[0]
+        return Split(paired.texts, paired.rows, same, authors, by_text)

@@ -12,6 +12,7 @@ from idiolect.analysis.probing.heads import fit_and_predict, two_layer_head
 from idiolect.analysis.probing.trials import Classifier, Context, Rows, Trial
 from idiolect.analysis.rows import training_behind
 from idiolect.models.device import Device
+from idiolect.models.encoder import TextEncoder
 from idiolect.models.folder import read_description
 from idiolect.models.passes import by_length
 from idiolect.models.scoring import load_model
@@ -24,9 +25,12 @@ def classifiers(texts: list[str], context: Context) -> list[Classifier]:
     tokens, device = model.tokenise(texts), Device(model.device.kind, "fp32")
 
     def encode(rows: Rows) -> Tensor:
-        states, real = model.states(tokens.batch(rows))
-        embeddings = torch.nn.functional.normalize(model.pooling(states, real), dim=-1)
-        return torch.stack([states[:, 0], embeddings], dim=1)
+        """The first token, if the model has layers, and then the embedding."""
+        batch = tokens.batch(rows)
+        if not isinstance(model, TextEncoder):
+            return torch.as_tensor(model(batch))
+        states, real = model.states(batch)
+        return torch.cat([states[:, 0], model.pool(batch, states, real)], dim=1)
 
     def predict(features: NDArray[np.float32], trial: Trial) -> NDArray[np.int64]:
         scaled = StandardScaler().fit(features[trial.train]).transform(features)
@@ -44,5 +48,12 @@ def classifiers(texts: list[str], context: Context) -> list[Classifier]:
         )
 
     both = by_length(encode, tokens.lengths, model.device)
-    behind = training_behind(read_description(context.folder[0]))
-    return [Classifier(partial(predict, both[:, kind]), behind) for kind in (0, 1)]
+    width = model.transformer.config.hidden_size if isinstance(model, TextEncoder) else 0
+    description = read_description(context.folder[0])
+    remark = None if width else "the model has no first token, so this is its embedding"
+    return [
+        Classifier(
+            partial(predict, both[:, : width or None]), training_behind(description, remark)
+        ),
+        Classifier(partial(predict, both[:, width:]), training_behind(description)),
+    ]

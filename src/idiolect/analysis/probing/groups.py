@@ -73,7 +73,7 @@ def build_groups(
         labelled = texts.assign(label=_label(texts, attribute, side, settings))
         grouped = labels.keep_largest(labelled, settings["max_classes"])
     except Unsupported as reason:
-        write_unsupported(output, pa.schema((name, pa.string()) for name in COLUMNS), reason)
+        write_unsupported(output, reason, pa.schema((name, pa.string()) for name in COLUMNS))
         return {table: [{"note": not_run(reason)}] for table in ("groups", "group_domains")}
     used = spread_sample(grouped, settings["max_texts"], seed)
     used[COLUMNS].to_parquet(output, index=False)

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from idiolect.corpus import steps
 from idiolect.corpus.cleaning.texts import clean_texts
-from idiolect.corpus.database import Limits, workspace
+from idiolect.corpus.database import SAME_CONTENT, Limits, workspace
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.schema import CORPUS
 from idiolect.progress import progress
@@ -50,15 +50,11 @@ FROM (
     )
 )
 """
-# Copies are equal but for case and spacing. An author's first copy stays, unless someone else
-# posted the text too: then nothing says who wrote it.
-FIND_REPEATS = r"""
+# An author's first copy stays, unless someone else posted the text too: then nothing says who
+# wrote it.
+FIND_REPEATS = f"""
 CREATE TABLE repeats AS
-WITH copies AS (
-    SELECT text_id, author, time,
-           hash(replace(replace(replace(lower(text), ' ', ''), chr(10), ''), chr(9), '')) AS content
-    FROM unsigned
-)
+WITH copies AS (SELECT text_id, author, time, {SAME_CONTENT} AS content FROM unsigned)
 SELECT text_id, CASE
     WHEN row_number() OVER (PARTITION BY content, author ORDER BY time NULLS LAST, text_id) > 1
         THEN $own

@@ -1,0 +1,41 @@
+"""What the benchmarks share. Importing it also puts the package on the path."""
+
+import multiprocessing
+import os
+import re
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT / "src"))
+CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
+CORES = len(os.sched_getaffinity(0))
+
+
+def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return function(*arguments), time.perf_counter() - start
+
+
+def _with_peak(function: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, float]:
+    result = function(*arguments)
+    # Unlike ru_maxrss, this does not start from the parent's size.
+    peak = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return result, int(peak) * 1024 / 1e9
+
+
+def apart(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    """The result and the peak memory in GB, from a fresh process that shares nothing."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_with_peak, function, arguments).result()
+
+
+def require(agrees: bool, what: str) -> None:
+    if not agrees:
+        sys.exit(f"The two sides disagree on {what}, so their times mean nothing.")

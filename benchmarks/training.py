@@ -1,0 +1,131 @@
+"""Training roberta-base: ours against the paper's loop stated plainly."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from idiolect.models.device import DTYPES, choose_device
+from idiolect.models.encoder import TextEncoder
+from idiolect.models.hardware import Hardware
+from idiolect.models.pretrained import load_pretrained
+from idiolect.models.siamese import AttentionPooling
+from idiolect.training.loop import Training
+from idiolect.training.loss import class_weights, pairwise_loss
+from idiolect.training.margins import margin_objective
+from idiolect.training.task import Split, Task
+from measure import CONFIG, CORES, apart, require, timed
+from simulated_encoder import build_encoder, simulate_texts
+
+GPU = torch.cuda.is_available()
+SETTINGS = CONFIG["recipes"]["siamese"] | {"mask_rate": 0}
+PLAIN_PAIRS_A_PASS, GFLOP_A_TOKEN_AND_LAYER = 32, 0.52 / 12
+
+
+def seconds_each(work: Callable[[], Any], times: int) -> float:
+    def run(count: int) -> None:
+        for _ in range(count):
+            work()
+        if GPU:
+            torch.cuda.synchronize()
+
+    run(3 if GPU else 1)
+    return timed(run, times)[1] / times
+
+
+def new_pooling() -> AttentionPooling:
+    torch.manual_seed(0)
+    return AttentionPooling(768)
+
+
+def first_gradient(network: torch.nn.Module, backward: Callable[[], Any]) -> np.ndarray:
+    """Of the first layer, which all the others pass through, with dropout off."""
+    network.eval()
+    backward()
+    weight = next(own for name, own in network.named_parameters() if "0.intermediate" in name)
+    found = weight.grad.ravel().cpu().numpy()
+    network.train().zero_grad()
+    return found / np.linalg.norm(found)
+
+
+def plain(folder: Path, pairs: int, steps: int) -> dict[str, Any]:
+    kind, texts = "cuda" if GPU else "cpu", simulate_texts(2 * pairs)
+    transformer = AutoModel.from_pretrained(folder, attn_implementation="eager")
+    network = torch.nn.ModuleList([transformer, pooling := new_pooling()]).to(kind)
+    optimiser = torch.optim.Adam(network.parameters(), SETTINGS["learning_rate"])
+    options = {"padding": "max_length", "truncation": True, "max_length": 102}
+    tokens = AutoTokenizer.from_pretrained(folder)(texts, return_tensors="pt", **options)
+    same = torch.arange(pairs, device=kind) % 2 == 0
+
+    def encode(rows: torch.Tensor) -> torch.Tensor:
+        ids, mask = (tokens[name][rows].to(kind) for name in ("input_ids", "attention_mask"))
+        return pooling(transformer(ids, mask).last_hidden_state, mask.bool())
+
+    def backward() -> None:
+        for own in torch.arange(pairs).split(PLAIN_PAIRS_A_PASS):
+            cosines = torch.cosine_similarity(encode(2 * own), encode(2 * own + 1))
+            pairwise_loss(cosines, same[own], class_weights(same)[own], SETTINGS).backward()
+
+    def step() -> None:
+        backward()
+        optimiser.step()
+        optimiser.zero_grad()
+
+    return {"gradient": first_gradient(network, backward), "seconds": seconds_each(step, steps)}
+
+
+def ours(folder: Path, pairs: int, steps: int, precision: str, compiled: bool) -> dict[str, Any]:
+    hardware = Hardware(CORES, GPU, compile=compiled)
+    device, base = choose_device(hardware, precision), load_pretrained(folder, SETTINGS)
+    encoder = TextEncoder(base.transformer, base.tokenizer, new_pooling(), SETTINGS, device)
+    batch, rows = np.arange(pairs), np.arange(2 * pairs)
+    split = Split(simulate_texts(2 * pairs), rows.reshape(-1, 2), batch % 2 == 0, pairs, rows)
+    objective = margin_objective(encoder, split, split, SETTINGS)
+    unused = folder / "config.json"
+    training = Training(Task(unused, unused, [], folder, folder, 0, hardware), SETTINGS, objective)
+    gradient = first_gradient(encoder, lambda: objective.gradient(batch, 0, lambda loss: loss))
+    seconds = seconds_each(lambda: training.step(batch), steps)
+    where = torch.cuda.get_device_name() if GPU else f"{CORES} cores"
+    size = 8192 if GPU else 2048
+    square = torch.randn(size, size, device=device.kind, dtype=DTYPES[device.precision])
+    return {
+        "gradient": gradient,
+        "seconds": seconds,
+        "tokens": encoder.tokenise(split.texts).batch(rows).lengths.sum(),
+        "matrix_gflops": 2 * size**3 / seconds_each(lambda: square @ square, 20) / 1e9,
+        "where": f"{device.precision} on {where}",
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--layers", type=int, default=12)
+    parser.add_argument("--pairs", type=int, default=256 if GPU else 32, help="in a step")
+    parser.add_argument("--steps", type=int, default=20 if GPU else 2)
+    parser.add_argument("--precision", default="auto", choices=["auto", *DTYPES])
+    parser.add_argument("--no-compile", action="store_true")
+    given = parser.parse_args()
+    with TemporaryDirectory() as name:
+        build_encoder(Path(name), given.layers)
+        work = Path(name), given.pairs, given.steps
+        slow, _ = apart(plain, *work)
+        fast, memory = apart(ours, *work, given.precision, not given.no_compile)
+    agreement = float(slow["gradient"] @ fast["gradient"])
+    require(agreement > 0.98, f"the gradient (cosine {agreement:.3f})")
+    gflops = fast["tokens"] * given.layers * GFLOP_A_TOKEN_AND_LAYER / fast["seconds"]
+    print(
+        f"Simulated texts, {given.layers} layers of random weights, {given.pairs} pairs a step\n"
+        f"plain: {given.pairs / slow['seconds']:.2f} pairs/s in fp32\n"
+        f"ours: {given.pairs / fast['seconds']:.2f} pairs/s in {fast['where']}, {memory:.1f} GB\n"
+        f"ratio: {slow['seconds'] / fast['seconds']:.2f}; gradients' cosine: {agreement:.5f}\n"
+        f"{gflops / fast['matrix_gflops']:.0%} of the bare {fast['matrix_gflops']:.0f} GFLOP/s"
+    )
+
+
+if __name__ == "__main__":
+    main()

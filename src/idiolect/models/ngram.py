@@ -1,0 +1,70 @@
+"""The baseline that nothing may lose to: the cosine of character n-gram TF-IDF."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.preprocessing import normalize
+from torch import Tensor
+
+from idiolect.models.device import Device, choose_device
+from idiolect.models.embedder import Embedder
+from idiolect.models.folder import read_description
+from idiolect.models.hardware import Hardware
+from idiolect.models.pretrained import load_tokenizer
+from idiolect.models.weights import load_weights
+from idiolect.text.paired import row_products
+from idiolect.text.tokens import Batch, Tokens
+
+SLOTS, EMBEDDING_WIDTH = 1 << 20, 2048
+
+
+class NgramEncoder(Embedder):
+    """It has a tokeniser so that it reads as much of a text as the encoders, and their views."""
+
+    rarity: Tensor
+
+    def __init__(self, tokenizer: Any, settings: Mapping[str, Any], device: Device) -> None:
+        super().__init__(tokenizer, settings, device)
+        self.counter = HashingVectorizer(
+            analyzer="char",
+            ngram_range=(1, settings["longest"]),
+            lowercase=False,
+            n_features=SLOTS,
+            alternate_sign=False,
+            norm=None,
+            dtype=np.float32,
+        )
+        self.register_buffer("rarity", torch.ones(SLOTS))
+
+    def counts(self, ids: Sequence[Sequence[int]]) -> sparse.csr_array:
+        texts = self.tokenizer.backend_tokenizer.decode_batch(ids, skip_special_tokens=True)
+        return sparse.csr_array(self.counter.transform(texts))
+
+    def _weights(self, ids: Sequence[Sequence[int]]) -> sparse.csr_array:
+        counts = self.counts(ids)
+        counts.data = (1 + np.log(counts.data)) * self.rarity.numpy()[counts.indices]
+        return normalize(counts, copy=False)
+
+    def cosines(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
+        return row_products(self._weights(list(tokens)), pairs)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """For analyses that need a dense vector: slots folded with signs, which keeps cosines
+        to within about 0.02."""
+        weights = self._weights(batch.ids.tolist()).tocoo()
+        fold, column = np.divmod(weights.col, EMBEDDING_WIDTH)
+        vectors = np.zeros((len(batch.ids), EMBEDDING_WIDTH), np.float32)
+        np.add.at(vectors, (weights.row, column), np.where(fold % 2, -1, 1) * weights.data)
+        return torch.from_numpy(normalize(vectors))
+
+
+def load(folder: Path, hardware: Hardware) -> NgramEncoder:
+    device = choose_device(Hardware(hardware.threads), "fp32")
+    settings = read_description(folder).settings
+    return load_weights(NgramEncoder(load_tokenizer(folder), settings, device), folder)

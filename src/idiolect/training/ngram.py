@@ -1,0 +1,36 @@
+"""Counting in how many training texts each character n-gram occurs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+
+from idiolect.models.device import choose_device
+from idiolect.models.folder import Description, write_description
+from idiolect.models.ngram import SLOTS, NgramEncoder
+from idiolect.models.pretrained import load_tokenizer
+from idiolect.models.weights import save_weights
+from idiolect.training.task import Task
+from idiolect.training.threshold import equal_error_threshold
+
+if TYPE_CHECKING:
+    from idiolect.settings import Ngram
+
+
+def train(task: Task, settings: Ngram) -> None:
+    train, dev = task.read_split("train", settings["max_pairs"]), task.read_pairs("dev")
+    device = choose_device(task.hardware, "fp32")
+    model = NgramEncoder(load_tokenizer(task.pretrained[0]), settings, device)
+    counts = model.counts(list(model.tokenise(train.texts)))
+    having = np.bincount(counts.indices, minlength=SLOTS)
+    model.rarity.copy_(torch.from_numpy(1 + np.log((1 + len(train.texts)) / (1 + having))))
+    threshold = equal_error_threshold(dev["same_author"], model.score(dev, task.corpus))
+    save_weights(model, task.output)
+    model.tokenizer.save_pretrained(task.output)
+    write_description(
+        task.output,
+        Description("ngram", settings, threshold, train.size()),
+        "A pair scores the cosine of its texts' character n-gram TF-IDF.",
+    )

@@ -1,0 +1,151 @@
+"""Each way of going faster agrees with the plain way."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from idiolect.errors import IdiolectError
+from idiolect.models import packed
+from idiolect.models.device import Device
+from idiolect.models.encoder import TextEncoder
+from idiolect.models.pretrained import load_pretrained
+from idiolect.models.untrained import MeanPooling
+from idiolect.models.weights import WEIGHTS
+from idiolect.text.tokens import Tokens
+from idiolect.training.contrastive import contrastive_loss
+from idiolect.training.gradients import MicroBatches
+from idiolect.training.recipes import train_model
+from idiolect.training.torchrun import train_in_processes
+from support.encoders import build_encoder
+from support.project import ROOT, TINY, defaults
+
+CPU, WHOLE = Device("cpu", "fp32"), {"layers": None, "max_tokens": 30}
+NO_DROPOUT = {"hidden_dropout_prob": 0, "attention_probs_dropout_prob": 0}
+
+
+def uneven_batch(tokenizer, texts=14):
+    random = np.random.default_rng(0)
+    ids = [random.integers(5, 300, random.integers(0, 50)).tolist() for _ in range(texts)]
+    return Tokens(ids, tokenizer, 30).batch(np.arange(texts))
+
+
+def gradient_of(network):
+    flat = torch.cat([own.grad.ravel() for own in network.parameters() if own.grad is not None])
+    network.zero_grad()
+    return flat
+
+
+@pytest.mark.parametrize("architecture", [*packed.BERT_LIKE, "distilbert"])
+@pytest.mark.parametrize("mixture", [None, [0.5, 0.2, 0.3]])
+def test_packed_states_and_gradients_are_the_transformers_own(tmp_path, architecture, mixture):
+    base = load_pretrained(build_encoder(tmp_path, architecture, initializer_range=0.3), WHOLE)
+    network, batch = base.transformer.eval(), uneven_batch(base.tokenizer)
+    found, real = packed.token_states(network, batch, CPU, mixture and torch.tensor(mixture))
+    layers = network(torch.from_numpy(batch.ids), real.long(), output_hidden_states=True)
+    weights = mixture or [0, 0, 1]
+    expected = sum(own * weight for own, weight in zip(layers.hidden_states, weights, strict=True))
+    torch.testing.assert_close(found[real], expected[real], atol=1e-4, rtol=0)
+    found[real][:, 0].sum().backward()
+    fast = gradient_of(network)
+    expected[real][:, 0].sum().backward()
+    assert (gradient_of(network) - fast).norm() < 1e-4 * fast.norm()
+
+
+def test_compiled_layers_agree_and_one_graph_serves_all_layers_and_sizes(
+    encoder_folder, monkeypatch
+):
+    graphs = []
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend, fullgraph=True))
+    packed._compiled.cache_clear()
+    base = load_pretrained(encoder_folder, WHOLE)
+    for texts in (14, 9, 20):
+        states = partial(packed.token_states, base.transformer, uneven_batch(base.tokenizer, texts))
+        torch.testing.assert_close(states(replace(CPU, compiles=True)), states(CPU))
+    packed._compiled.cache_clear()
+    assert len(graphs) == 2
+
+
+@pytest.mark.parametrize("pairs_each", [7, 3])
+def test_gradient_caching_keeps_every_negative_and_each_dropout(encoder_folder, pairs_each):
+    base = load_pretrained(encoder_folder, WHOLE)
+    settings = WHOLE | {"micro_batch_pairs": pairs_each}
+    encoder = TextEncoder(base.transformer, base.tokenizer, MeanPooling(), settings, CPU).train()
+    parts = MicroBatches(encoder, uneven_batch(base.tokenizer), 0)
+    loss = partial(contrastive_loss, authors=torch.arange(14) // 2 % 5, temperature=0.1)
+    expected = loss(torch.cat([parts._encode(part) for part in parts.own]).flatten(0, 1))
+    expected.backward()
+    whole = gradient_of(encoder)
+    assert parts.backward_jointly(loss, lambda own: own).item() == pytest.approx(expected.item())
+    assert (gradient_of(encoder) - whole).norm() < 1e-4 * whole.norm()
+
+
+def weights_after(train, task, name):
+    train(replace(task, output=task.output / name, checkpoint_seconds=600))
+    weights = load_file(task.output / name / WEIGHTS)
+    # A softmax ignores a key's bias, so Adam turns its rounding errors into whole steps.
+    return torch.cat([own.ravel() for key, own in weights.items() if "key.bias" not in key])
+
+
+def settings_of(recipe):
+    small = {"epochs": 1, "max_tokens": 16, "warm_texts": 0, "shapes": 0, "width": 8}
+    return defaults("recipes")[recipe] | TINY | small | {"batch_pairs": 47}  # the last has 1 or 2
+
+
+@pytest.fixture
+def steady_task(task, tmp_path):
+    return replace(task, pretrained=[build_encoder(tmp_path / "steady", **NO_DROPOUT)])
+
+
+@pytest.mark.parametrize("recipe", ["siamese", "contrastive"])
+def test_two_processes_train_the_model_that_one_does(steady_task, tmp_path, recipe):
+    given = {"recipe": recipe, "settings": settings_of(recipe)}
+    idle = given | {"settings": given["settings"] | {"learning_rate": 1e-12}}
+    start = weights_after(partial(train_model, **idle), steady_task, "start")
+    one = weights_after(partial(train_model, **given), steady_task, "one")
+    together = partial(train_in_processes, **given, processes=2, log=str(tmp_path / "log"))
+    assert (weights_after(together, steady_task, "two") - one).norm() < 0.01 * (one - start).norm()
+
+
+def test_running_out_of_memory_halves_the_micro_batch_and_not_the_batch(steady_task, monkeypatch):
+    train = partial(train_model, recipe="contrastive", settings=settings_of("contrastive"))
+    roomy, states, room = weights_after(train, steady_task, "roomy"), TextEncoder.forward, [25]
+
+    def cramped(encoder, batch):
+        if encoder.training and len(batch.ids) > room[0]:
+            raise torch.OutOfMemoryError
+        return states(encoder, batch)
+
+    monkeypatch.setattr(TextEncoder, "forward", cramped)
+    assert (weights_after(train, steady_task, "cramped") - roomy).abs().max() < 1e-4
+    room[0] = 1
+    with pytest.raises(IdiolectError, match="out of memory"):
+        train(steady_task)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["amazon.py", "20000"],
+        ["pairs.py", "--authors=1000"],
+        ["distinctiveness.py", "--authors=2000"],
+        ["fingerprints.py", "--fingerprints=100"],
+    ],
+    ids=lambda command: command[0],
+)
+def test_a_benchmark_runs_and_its_sides_agree(command):
+    done = subprocess.run(
+        [sys.executable, *command], cwd=ROOT / "benchmarks", capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert "simulated" in done.stdout
