@@ -14,6 +14,7 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/idiolects.smk"
 include: "workflow/rules/analogies.smk"
 include: "workflow/rules/probes.smk"
+include: "workflow/rules/fingerprints.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
 
@@ -22,6 +23,7 @@ rule all:
     default_target: True
     input:
         collect(TABLE, table=TABLES, form=FORMS),
+        collect(TABLE, table=[name for name in DATA_TABLES if name in ROW_FILES], form="csv"),
         FIGURES,
 
 

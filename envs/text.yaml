@@ -1,9 +1,10 @@
-# Corpora, tables, figures and the models that need no torch.
+# Corpora, fingerprints, tables, figures and the models that need no torch.
 channels:
   - conda-forge
 dependencies:
   - python=3.13
   - babel=2.18.0
+  - gensim=4.4.0
   - matplotlib-base=3.11.2
   - nltk=3.10.3
   - numpy=2.5.4

@@ -7,6 +7,9 @@ corpora:
     source: reddit_comments.ndjson.zst
     filters: {min_texts_per_domain: 1, max_texts_per_domain: 5, max_domains: 5}
     probed: {max_classes: 5}
+    models: [random, glad, fvd, adhominem, bert-concat, sbert, roberta-concat, sroberta, untrained, domain]
+    experiments:
+      [ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes]
   blogs:
     format: blogs
     source: blogs.zip

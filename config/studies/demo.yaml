@@ -24,6 +24,7 @@ corpora:
 
 recipes:
   siamese: {layers: 1, learning_rate: 3.0e-5, batch_pairs: 16, epochs: 2, windows: 4}
+  contrastive: {layers: 1, batch_pairs: 32, epochs: 1, max_pairs: 384}
   concat: {epochs: 1, max_pairs: 192}
   lstm: {batch_pairs: 16, epochs: 1, max_pairs: 256}
   fvd: {batch_pairs: 128, epochs: 30}
@@ -38,4 +39,8 @@ analogies: {texts: 60, graded_texts: 40, graded_markers: 4}
 probed: {max_texts: 200}
 probes: {seeds: 1, epochs: 1, learning_rate: 2.0e-4, batch_texts: 8}
 
-hardware: {checkpoint_seconds: 60, models_at_once: 2}
+population: {min_texts: 4}
+split_half: {authors: [10, 20, 40, 120], few_authors: 20, dimensions: [25, 100, 300], texts: [2, 4, 8]}
+sociolects: {clusters: 4}
+
+hardware: {checkpoint_seconds: 60, models_at_once: 2, compile: false}

@@ -26,12 +26,15 @@ Cosine = Annotated[float, Field(ge=-1, le=1), _NUMBER]
 Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
 Format = Literal["amazon", "blogs", "convokit", "mail", "pushshift", "table"]
+Rate = Annotated[float, Field(ge=0, lt=1), _NUMBER]
+View = Literal["original", "tokens", "sentences", "function", "content"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
 
 
 class General(TypedDict):
     seed: Count
     function_words: Text | None
+    show_names: bool
 
 
 class Hardware(TypedDict):
@@ -39,6 +42,8 @@ class Hardware(TypedDict):
     require_gpu: bool
     checkpoint_seconds: Annotated[float, Field(ge=0), _NUMBER]
     models_at_once: Positive
+    processes: Positive
+    compile: bool
 
 
 class Retrieval(TypedDict):
@@ -120,7 +125,7 @@ class Margins(Schedule):
     same_margin: Cosine
     different_margin: Cosine
     alpha: Amount
-    micro_batch_pairs: Positive
+    micro_batch_pairs: Positive | None
 
 
 class Encoder(TypedDict):
@@ -132,13 +137,41 @@ class Encoder(TypedDict):
 
 
 class FineTuning(Encoder, Schedule):
-    micro_batch_pairs: Positive
+    micro_batch_pairs: Positive | None
 
 
 class Siamese(Encoder, Margins):
-    mask_rate: Annotated[float, Field(ge=0, lt=1), _NUMBER]
+    mask_rate: Rate
     windows: Positive
-    view: Literal["original", "tokens", "sentences", "function", "content"]
+    view: View
+
+
+class Contrastive(FineTuning):
+    temperature: Amount
+    width: Positive
+    shapes: Count
+    warm_texts: Count
+    mix_layers: bool
+    across_domains: bool
+    mask_rate: Rate
+    masked: Literal["any", "content"]
+    windows: Positive
+    view: View
+
+
+class Static(Baseline):
+    encoder: Text
+    revision: Text | None
+    width: Positive
+    shapes: Count
+    windows: Positive
+    view: View
+
+
+class Ngram(Baseline):
+    tokenizer: Text
+    longest: Positive
+    view: View
 
 
 class Lstm(Margins):
@@ -169,6 +202,9 @@ class Nothing(TypedDict):
 
 RECIPES: dict[str, type] = {
     "siamese": Siamese,
+    "contrastive": Contrastive,
+    "static": Static,
+    "ngram": Ngram,
     "concat": Concat,
     "lstm": Lstm,
     "adhominem": AdHominem,
@@ -225,3 +261,48 @@ class Probes(TypedDict):
     epochs: Positive
     learning_rate: Amount
     batch_texts: Positive
+
+
+class Fingerprints(TypedDict):
+    methods: Texts
+    mapped: Texts
+    fused_encoder: Text
+    top_k: Positive
+
+
+class Population(TypedDict):
+    min_texts: Several
+    max_authors: Several
+    reported_authors: Several
+    held_out: Literal["test", "dev"]
+
+
+class AuthorVectors(TypedDict):
+    dimension: Several
+    epochs: Positive
+    window: Positive
+    min_count: Positive
+    workers: Positive
+
+
+class SplitHalf(TypedDict):
+    authors: list[Several]
+    few_authors: Several
+    dimensions: list[Several]
+    texts: list[Several]
+
+
+class Stability(TypedDict):
+    min_texts: Positive
+    max_authors: Several
+
+
+class Sociolects(TypedDict):
+    clusters: Several | None
+    words: Positive
+
+
+class Influence(TypedDict):
+    neighbours: Positive
+    alpha: Share
+    listed: Positive

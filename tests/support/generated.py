@@ -56,7 +56,8 @@ def write_blogs(path, authors):
     with zipfile.ZipFile(path, "w") as archive:
         for author in range(authors):
             posts = "".join(
-                f"<date>{day},May,2004</date>\r\n<post>\r\n {write_text(author, 0, random)}</post>"
+                f"<date>{day},May,{2003 + day % 2}</date>\r\n"
+                f"<post>\r\n {write_text(author, 0, random)}</post>"
                 for day in range(1, 7)
             )
             name = f"{author}.{('male', 'female')[author % 2]}.{20 + author % 9}.Arts.Leo"

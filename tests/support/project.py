@@ -27,7 +27,17 @@ TINY = {
 
 # Tiny models spend their time on imports, which a second thread does not speed up.
 SIDE_BY_SIDE = {"models_at_once": 2}
-BASELINES = ("random", "glad", "fvd", "adhominem", "bert-concat", "roberta-concat")
+BASELINES = (
+    "random",
+    "glad",
+    "fvd",
+    "adhominem",
+    "bert-concat",
+    "roberta-concat",
+    "ngram",
+    "static",
+    "contrastive",
+)
 
 
 def planned(overrides, files=(), default=None):

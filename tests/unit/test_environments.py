@@ -13,6 +13,7 @@ from support.project import ROOT
 ENVS = ROOT / "envs"
 FORMATS = ("amazon", "blogs", "convokit", "mail", "pushshift", "table")
 VIEWS = [f"text.views.{name}" for name in ("tokens", "sentences", "function", "content")]
+METHODS = ("paragraph", "glove", "tfidf", "mean", "fused")
 ENVIRONMENT = {True: "torch-cpu", False: "text"}
 JOBS = [
     ("retrieve_file", [], "retrieve"),
@@ -29,6 +30,8 @@ JOBS = [
         for family, needs in FAMILIES.items()
     ),
     ("embed_texts", ["models.siamese", "models.lstm", *VIEWS], "torch-cpu"),
+    ("embed_writing", ["models.static"], "torch-cpu"),
+    ("match_halves", [f"fingerprints.methods.{name}" for name in METHODS], "text"),
     ("shift_styles", ["models.siamese"], "torch-cpu"),
     ("plot_figure", [f"report.figures.{name}" for name in FIGURE_SOURCES], "text"),
 ]

@@ -1,5 +1,8 @@
 """Which trainings a study's experiments ask for."""
 
+import pytest
+
+from idiolect.errors import IdiolectError
 from support.project import planned
 
 
@@ -52,3 +55,20 @@ def test_concat_takes_its_models_schedule_but_not_its_loss():
     assert (settings["learning_rate"], settings["epochs"]) == (0.1, 2)
     assert "bert-base-uncased" in settings["encoder"]
     assert "alpha" not in settings
+
+
+@pytest.mark.parametrize("model", ["contrastive", "static", "ngram"])
+def test_a_new_model_can_be_the_analysed_one(model):
+    analysed = {"model": model, "ablated": [model], "compared": ["sroberta"]}
+    study = planned({"analysed": analysed, "sweep": [{"alpha": 5}, {"max_tokens": 50}]})
+    for table, size in {"ordering": 3, "partitions": 7, "hyperparameters": 2}.items():
+        models = [study.models[run] for run in set(runs(study, table))]
+        assert [(own.recipe, own.settings["max_pairs"]) for own in models] == [(model, 192)] * size
+    assert study.corpora["mail"].experiments.fine_tuned.settings["layers"] == 1
+
+
+def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused():
+    methods = planned({"models": {"static": None}}).corpora["mail"].methods
+    assert ([*methods.measured], [*methods.mapped]) == (["pv-dm", "glove", "tfidf"], ["pv-dm"])
+    with pytest.raises(IdiolectError, match=r"fingerprints.methods' is 'mean-glad'"):
+        planned({"fingerprints": {"methods": ["mean-sroberta", "mean-glad"]}})

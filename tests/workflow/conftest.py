@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 from idiolect.files import sha256_of
+from idiolect.study.fingerprints import EXPERIMENTS
 from support.encoders import build_encoder
 from support.generated import CATEGORIES, write_amazon, write_blogs, write_convokit
 from support.project import BASELINES, SIDE_BY_SIDE, TINY, Project
@@ -88,7 +89,7 @@ def paper(tmp_path, server, encoder_folder):
 
 @pytest.fixture(scope="session")
 def finished_paper(tmp_path_factory, encoder_folder):
-    """Every experiment on Amazon, and a few on the other two corpora."""
+    """Every experiment on Amazon, but for the fingerprints, which the blogs have."""
     folder = tmp_path_factory.mktemp("paper")
     few = {"models": ["glad", "domain"]}
     with serve(folder / "served") as server:
@@ -98,10 +99,13 @@ def finished_paper(tmp_path_factory, encoder_folder):
                 "study": "paper",
                 "corpora": {
                     "reddit": few | {"experiments": []},
-                    "blogs": few | {"experiments": ["probes"], "probed": {"attributes": "gender"}},
+                    "blogs": few
+                    | {"experiments": ["probes", *EXPERIMENTS], "probed": {"attributes": "gender"}},
                 },
                 "recipes": {
                     "siamese": TINY | {"epochs": 1},
+                    "contrastive": TINY | {"epochs": 1, "shapes": 50, "width": 16},
+                    "static": {"shapes": 50, "width": 16},
                     "lstm": {"width": 16, "epochs": 1},
                     "adhominem": {"epochs": 1, "max_pairs": 64},
                     "fvd": {"epochs": 2, "max_pairs": 64},
@@ -113,6 +117,11 @@ def finished_paper(tmp_path_factory, encoder_folder):
                 "analogies": {"texts": 20, "graded_texts": 20, "graded_markers": 2},
                 "probed": {"extremes": 0.25, "max_texts": 120},
                 "probes": {"seeds": 1, "epochs": 1},
+                "fingerprints": {"methods": ["pv-dm", "fused"], "mapped": ["fused"]},
+                "population": {"min_texts": 4},
+                "split_half": {"authors": [10, 40], "dimensions": [8, 16], "texts": [2, 4]},
+                "stability": {"min_texts": 3},
+                "influence": {"alpha": 0.2},
                 "hardware": SIDE_BY_SIDE | {"gpu": False},
             }
         )

@@ -8,11 +8,20 @@ import pytest
 from idiolect.files import read_json, sha256_of
 from idiolect.report.captions import CAPTIONS
 from idiolect.report.tidy import read_table
+from idiolect.study.fingerprints import EXPERIMENTS
 from idiolect.study.tables import FAMILIES, FIGURE_SOURCES, SCORE_TABLES
 from support.project import tables
 from support.server import COMMIT
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("paper")]
+
+FINGERPRINT_RULES = (
+    "match_halves",
+    "match_years",
+    "fingerprint_authors",
+    "find_sociolects",
+    "trace_influence",
+)
 
 
 @pytest.fixture
@@ -28,7 +37,7 @@ def test_every_table_is_made_and_marked_as_simulated(finished_paper):
     folder = finished_paper.folder / "results/paper/tables"
     for name in CAPTIONS:
         table = read_table(folder / f"{name}.csv")
-        assert "amazon" in set(table.corpus)
+        assert set(table.corpus) & {"amazon", "blogs"}
         for form in ("csv", "md", "tex"):
             assert (folder / f"{name}.{form}").read_text().count("simulated data") == len(table)
 
@@ -43,7 +52,7 @@ def test_every_training_has_its_scores_and_its_size(finished_paper):
         assert (table.train_pairs > 0).sum() == len(table) - 2 * (
             name in ("verification", "errors")
         )
-    assert lengths == [7, 5, 3, 2, 8, 2, 7]
+    assert lengths == [10, 5, 3, 2, 8, 2, 10]
     assert published == [6, 5, 3, 2, 8, 2, 5]
     assert (
         finished_paper.table("paper", "verification").query("model == 'domain'").auc.tolist()
@@ -71,10 +80,40 @@ def test_what_a_corpus_cannot_support_has_a_reason_and_no_number(finished_paper)
 
 @pytest.mark.parametrize("figure", FIGURE_SOURCES)
 def test_a_figure_has_colour_in_it_and_a_pdf(finished_paper, figure):
-    path = finished_paper.folder / f"results/paper/figures/amazon/{figure}.png"
+    corpus = "blogs" if figure in EXPERIMENTS else "amazon"
+    path = finished_paper.folder / f"results/paper/figures/{corpus}/{figure}.png"
     pixels = matplotlib.image.imread(path)
     assert (pixels[..., 2] - pixels[..., 0] > 0.2).sum() > 1000
     assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_fingerprints_find_the_planted_authors_and_name_none(finished_paper):
+    halves = finished_paper.table("paper", "split_half")
+    main = halves.query("method == 'fused' and varied == 'protocol'")
+    assert main.authors.tolist() == [20] * 3
+    assert main.top_1.min() >= 0.8
+    everyone = halves.query("authors == 40").set_index("method")
+    assert everyone.top_1.isna().to_dict() == {"pv-dm": False, "fused": True}
+    assert everyone.published_on["pv-dm"] == "other data (Twitter)"
+    assert finished_paper.table("paper", "stability").queries.tolist() == [20] * 4
+    assert finished_paper.table("paper", "sociolects").authors.sum() == 40
+    neighbours = finished_paper.table("paper", "neighbours")
+    assert neighbours.author.str.fullmatch(r"author \d+").sum() == 40 * 5
+
+
+def test_a_fingerprint_method_or_its_encoder_changed(project):
+    project.configure({"author_vectors": {"window": 3}})
+    measured = tables("split_half", "stability")
+    measured |= {f"plot_figure/blogs.{name}" for name in ("split_half", "stability")}
+    expected = measured | {"match_halves/blogs.pv-dm", "match_years/blogs.pv-dm"}
+    assert project.pending() == expected
+    project.edit("src/idiolect/training/static.py", "-scatter.centre", "scatter.centre")
+    assert {job for job in project.pending() - expected if "/" in job and "." in job} == {
+        *trained("static"),
+        *(f"{rule}/blogs.static" for rule in ("train_model", "embed_writing")),
+        *(f"{rule}/blogs.fused" for rule in FINGERPRINT_RULES),
+        "plot_figure/blogs.sociolects",
+    }
 
 
 def test_the_downloads_are_read_whole_and_recorded(finished_paper):

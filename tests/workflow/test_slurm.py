@@ -34,7 +34,14 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
 
     jobs = dict(re.findall(r"log: \S*logs/(\S+)\.log\n(?:.+\n)*?\s+resources: (.*)", output))
     networks = ("train_model", "score_pairs", "embed_texts", "shift_styles", "probe_groups")
-    on_cpus = (*(f"mail.{name}" for name in without_torch), "fvd", "lexical", "stylometric")
+    on_cpus = (
+        *(f"mail.{name}" for name in without_torch),
+        "fvd",
+        "ngram",
+        "static",
+        "lexical",
+        "stylometric",
+    )
     assert {job for job, resources in jobs.items() if "gpu=1" in resources} == {
         job for job in jobs if job.startswith(networks) and not job.endswith(on_cpus)
     }

@@ -60,6 +60,7 @@ wildcard_constraints:
     model=any_of(STUDY.models),
     part="[^/]+",
     attribute="[^/]+",
+    method="[^/]+",
 
 
 onstart:

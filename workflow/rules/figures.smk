@@ -2,15 +2,15 @@
 
 FIGURES = [
     f"{RESULTS}/figures/{corpus}/{figure}.{form}"
-    for figure, (experiment, _) in FIGURE_SOURCES.items()
-    for corpus in STUDY.corpora_with(experiment)
+    for figure, table in FIGURE_SOURCES.items()
+    for corpus in dict.fromkeys(labels["corpus"] for labels, _ in ROW_FILES.get(table, []))
     for form in ("png", "pdf")
 ]
 
 
 rule plot_figure:
     input:
-        table=lambda w: TABLE.format(table=FIGURE_SOURCES[w.figure][1], form="csv"),
+        table=lambda w: TABLE.format(table=FIGURE_SOURCES[w.figure], form="csv"),
     output:
         multiext(f"{RESULTS}/figures/{{corpus}}/{{figure}}", ".png", ".pdf"),
     log:

@@ -3,7 +3,6 @@
 from functools import cache
 
 from idiolect.seeds import derive_seed
-from idiolect.settings import Encoder
 from idiolect.study.code import code_digest
 from idiolect.study.retrainings import PARTITIONS
 from idiolect.study.sources import listing_digest
@@ -34,6 +33,8 @@ def model_name(wildcards):
 
 
 def model_of(wildcards):
+    if wildcards.get("family") == "finetuned":
+        return corpus_of(wildcards).experiments.fine_tuned
     return STUDY.models[model_name(wildcards)]
 
 
@@ -118,10 +119,28 @@ def probe_encoder(wildcards):
     """Only what fine-tuning takes from the model, so that its other settings rerun no probe."""
     if wildcards.family != "finetuned":
         return None
-    own = {name: model_of(wildcards).settings[name] for name in Encoder.__annotations__}
-    return own | {"files": pretrained_listing(wildcards)}
+    return model_of(wildcards).settings | {"files": pretrained_listing(wildcards)}
 
 
 def probe_code(wildcards):
     modules = [f"analysis.probing.{wildcards.family}"]
     return code("probe_groups", *modules, env=environment_name(wildcards))
+
+
+def method_of(wildcards):
+    return corpus_of(wildcards).methods[wildcards.method]
+
+
+def method_encoder(wildcards):
+    corpus, model = wildcards.corpus, method_of(wildcards).encoder
+    embeddings = f"{RESULTS}/fingerprints/{corpus}/embeddings/{model}.parquet"
+    return [f"{RESULTS}/models/{corpus}/{model}", embeddings] if model else []
+
+
+def method_arguments(wildcards):
+    seed = derive_seed(STUDY.seed, "fingerprints", wildcards.corpus, wildcards.method)
+    return method_of(wildcards).arguments() | {"seed": seed}
+
+
+def method_code(script):
+    return lambda wildcards: code(script, f"fingerprints.methods.{method_of(wildcards).module}")

@@ -1,5 +1,7 @@
 # The functions by which rules ask for an environment, cores, memory, time and a GPU.
 
+from idiolect.study.models import DISTRIBUTED
+
 
 def growing(first, per_input_gb=0):
     """A resource that scales with the input, and doubles each time the job is retried."""
@@ -26,6 +28,18 @@ def needed(resource, share=1):
 
 def gpus(wildcards):
     return int(USE_GPU and needs(wildcards).gpu)
+
+
+def processes(wildcards):
+    return STUDY.hardware["processes"] if model_of(wildcards).recipe in DISTRIBUTED else 1
+
+
+def training_threads(wildcards):
+    return model_threads(wildcards) * processes(wildcards)
+
+
+def method_threads(wildcards):
+    return corpus_of(wildcards).author_vectors["workers"] if method_of(wildcards).settings else 1
 
 
 def environment_name(wildcards):
@@ -58,4 +72,5 @@ def model_hardware(wildcards, threads):
         "threads": threads,
         "gpu": bool(gpus(wildcards)),
         "require_gpu": STUDY.hardware["require_gpu"],
+        "compile": STUDY.hardware["compile"],
     }

@@ -2,11 +2,7 @@
 # Snakemake does not track params that take `output`, so no edit fetches a file again.
 
 DOWNLOADS = STUDY.downloads()
-ENCODERS = {
-    model.encoder.key: model.encoder
-    for model in STUDY.models.values()
-    if model.encoder and not model.encoder.local
-}
+ENCODERS = STUDY.encoders()
 
 
 rule retrieve_file:

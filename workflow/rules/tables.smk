@@ -1,14 +1,19 @@
 # Needs scores and rows. Makes each table's CSV, and from that alone its Markdown and LaTeX.
 
-from idiolect.study.tables import SCORE_TABLES, corpus_labels, read_published, row_files
+from idiolect.study.tables import (
+    DATA_TABLES,
+    SCORE_TABLES,
+    corpus_labels,
+    read_published,
+    row_files,
+)
 
 TABLE = f"{RESULTS}/tables/{{table}}.{{form}}"
 FORMS = ["csv", "md", "tex"]
 PUBLISHED = read_published(ROOT / "config" / "published.csv")
 ROW_FILES = row_files(STUDY)
-FIGURE_DATA = {table for _, table in FIGURE_SOURCES.values()}
 TABLES = [table for table in SCORE_TABLES if STUDY.score_rows(table)]
-TABLES += [table for table in ROW_FILES if table not in FIGURE_DATA]
+TABLES += [table for table in ROW_FILES if table not in DATA_TABLES]
 
 
 rule tabulate_scores:

@@ -15,9 +15,9 @@ rule train_model:
         f"{RESULTS}/logs/train_model/{{corpus}}.{{model}}.log",
     conda:
         model_environment
-    threads: model_threads
+    threads: training_threads
     resources:
-        gpu=gpus,
+        gpu=lambda w: gpus(w) * processes(w),
         slurm_partition=model_partition,
         mem_mb=needed("mem_mb"),
         runtime=needed("minutes"),
@@ -28,6 +28,7 @@ rule train_model:
         seed=lambda w: derive_seed(STUDY.seed, "train", w.corpus, model_of(w).seeded_as),
         pretrained_files=pretrained_listing,
         hardware=model_hardware,
+        processes=lambda w, threads: processes(w),
         # Not an output: Snakemake would delete it when the job fails.
         checkpoints=lambda w, output: f"{RESULTS}/checkpoints/{w.corpus}/{w.model}",
         checkpoint_seconds=lambda w, output: STUDY.hardware["checkpoint_seconds"],

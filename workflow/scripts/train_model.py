@@ -4,6 +4,7 @@ from idiolect.jobs import logged_to
 from idiolect.models.hardware import Hardware
 from idiolect.training.recipes import train_model
 from idiolect.training.task import Task
+from idiolect.training.torchrun import train_in_processes
 
 with logged_to(snakemake.log[0]):
     params = snakemake.params
@@ -18,4 +19,7 @@ with logged_to(snakemake.log[0]):
         checkpoint_seconds=params.checkpoint_seconds,
         code=params.code,
     )
-    train_model(task, params.recipe, params.settings)
+    if params.processes > 1:
+        train_in_processes(task, params.recipe, params.settings, params.processes, snakemake.log[0])
+    else:
+        train_model(task, params.recipe, params.settings)

@@ -2,6 +2,8 @@
 
 INTERVALS = "Intervals are 95%, bootstrapped over authors."
 PUBLISHED = "Published figures are those of Zhu & Jurgens (2021), from full-size models."
+SECOND_PAPER = "Published figures are those of Perifanos, Florou & Goutsos (2019), on Greek tweets."
+WILSON = "Intervals are Wilson's, at 95%, over authors."
 CAPTIONS = {
     "verification": f"Authorship verification on test authors (Table 1). {INTERVALS}",
     "ordering": f"Retraining with tokens or sentences permuted (Table 2). {INTERVALS}",
@@ -30,4 +32,20 @@ CAPTIONS = {
     "funnel": "Texts and authors left after each step of cleaning and filtering.",
     "pairs": "Pairs reached in each split, by author and domain.",
     "prices": "Product records in each metadata file, by what became of their price.",
+    "population": "Texts and authors left for the fingerprints after each step.",
+    "split_half": "Finding the second half of an author's texts from the first, among all other "
+    f"halves. {WILSON}",
+    "stability": "Finding an author's texts of an earlier year from those of a later one, among "
+    f"all authors' texts of that year, or of any earlier year. {WILSON}",
+    "sociolects": "Clusters of authors' fingerprints, and the words that set each apart.",
+    "sociolect_agreement": "Whether the clusters follow a known attribute. Adjusted mutual "
+    "information is 0 by chance; purity is at least the largest group's share.",
+    "influence": "The most central authors in the backbone of the similarity graph, with their "
+    "nearest styles. Central means widely resembled: it does not show who copied whom.",
+    "doppelgangers": "The closest pairs of authors who are each other's nearest style.",
 }
+
+
+def caption(table: str, with_published: bool) -> str:
+    source = SECOND_PAPER if table in ("split_half", "stability") else PUBLISHED
+    return f"{CAPTIONS[table]} {source}" if with_published else CAPTIONS[table]

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from idiolect.report.captions import CAPTIONS, PUBLISHED
+from idiolect.report.captions import caption
 
-WORDS = {"f1": "F1", "auc": "AUC", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"}
+WORDS = {"f1": "F1", "auc": "AUC", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"} | {
+    name: name.upper() for name in ("mrr", "ami")
+}
 # Names and texts stay as they are, even if they look like numbers.
 LABELS = (
     *("corpus", "model", "other_model", "step", "split", "source", "encoder", "tokenizer", "shift"),
     *("attribute", "group", "group_a", "group_b", "text", "note"),
+    *("method", "words", "author", "neighbour", "nearest"),
 )
 SETTINGS = ("same_margin", "different_margin", "alpha", "mask_rate", "learning_rate")
 CSV_ONLY = ("threshold",)
@@ -54,7 +57,7 @@ def lay_out(name: str, table: pd.DataFrame) -> Layout:
         and (table[column] != "").any()
     ]
     return Layout(
-        CAPTIONS[name] + (f" {PUBLISHED}" if "published_on" in columns else ""),
+        caption(name, "published_on" in columns),
         list(map(_heading, columns)),
         [
             name not in LABELS and table[name].str.fullmatch(f"({NUMBER})?").all()

@@ -1,4 +1,4 @@
-"""The figures that Zhu & Jurgens print. They are shown, and nothing is computed from them."""
+"""The figures that the papers print. They are shown, and nothing is computed from them."""
 
 from collections.abc import Mapping, Sequence
 
@@ -12,8 +12,11 @@ def _matches(row: Row, selector: str) -> bool:
 
 
 def published_beside(row: Row, lines: Sequence[Mapping[str, str]], nearest: str, same: bool) -> Row:
-    """The figures on the `nearest` of the paper's corpora; for other data, else those on Amazon."""
-    for corpus in [nearest] if same else [nearest, "amazon"]:
+    """The figures on the `nearest` of the paper's corpora; for other data, else those on Amazon.
+
+    No corpus here is the second paper's tweets, which are not public.
+    """
+    for corpus in [nearest, "twitter"] if same else [nearest, "amazon", "twitter"]:
         found = {
             f"published_{line['column']}": line["value"]
             for line in lines
@@ -21,5 +24,7 @@ def published_beside(row: Row, lines: Sequence[Mapping[str, str]], nearest: str,
         }
         if found:
             name = corpus.capitalize()
-            return found | {"published_on": name if same else f"other data ({name})"}
+            return found | {
+                "published_on": name if same and corpus == nearest else f"other data ({name})"
+            }
     return {}

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from idiolect import settings
+from idiolect.study import fingerprints
 from idiolect.study.checks import names, one_of, section
-from idiolect.study.models import ModelPlanner
+from idiolect.study.models import EMBEDDERS, RETRAINABLE, Model, ModelPlanner
 from idiolect.study.retrainings import Retrainings, ScoreRow
 
 EXPERIMENTS = (
     *("ordering", "word_classes", "tokenizers", "idiolects", "partitions"),
-    *("analogies", "hyperparameters", "probes"),
+    *("analogies", "hyperparameters", "probes", *fingerprints.EXPERIMENTS),
 )
 
 
@@ -21,6 +22,7 @@ class Experiments:
     model: str  # the one that the thirds, the sweep, the analogies and the probes use
     compared: list[str]  # those whose authors are scored, with `model` first
     score_rows: dict[str, list[ScoreRow]]  # by table
+    fine_tuned: Model | None  # the encoder of the `finetuned` probe
 
 
 def plan_experiments(
@@ -28,18 +30,18 @@ def plan_experiments(
 ) -> Experiments:
     """`models` are the corpus's rows of Table 1. No other is ablated or compared."""
     analysed = section(settings.Analysed, config["analysed"], "analysed")
-    siamese = [name for name in planner.names_of("siamese") if name in planner.listed]
+    retrainable = [name for name in planner.names_of(*RETRAINABLE) if name in planner.listed]
     main = analysed["model"]
-    if set(chosen) - {"tokenizers"}:
-        one_of(main, siamese, "analysed.model")
+    if set(chosen) - {"tokenizers", *fingerprints.EXPERIMENTS}:
+        one_of(main, retrainable, "analysed.model")
     trained = [main, *models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]
 
     def among(listed: list[str], valid: Collection[str], key: str) -> list[str]:
         known = names(listed, [*valid, *planner.removed], key)
         return [name for name in known if name in trained and name in valid]
 
-    ablated = among(analysed["ablated"], siamese, "analysed.ablated")
-    embedders = planner.names_of("siamese", "lstm", "untrained")
+    ablated = among(analysed["ablated"], retrainable, "analysed.ablated")
+    embedders = planner.names_of(*EMBEDDERS)
     compared = among([main, *analysed["compared"]], embedders, "analysed.compared")
     retrainings = Retrainings(config, planner)
     possible = {
@@ -52,4 +54,5 @@ def plan_experiments(
     table_1 = [ScoreRow(name, {"model": name}) for name in models]
     rows = {"verification": table_1, "errors": table_1}
     rows |= {table: list(planned) for table, planned in possible.items() if table in chosen}
-    return Experiments(chosen, main, compared, rows)
+    fine_tuned = planner.encoder_of(main) if "probes" in chosen else None
+    return Experiments(chosen, main, compared, rows, fine_tuned)

@@ -31,7 +31,12 @@ NEEDS = {
     "domain": TRIVIAL,
     "glad": Needs(False, False, 8000, 180),
     "fvd": Needs(True, False, 32000, 480),
+    "ngram": Needs(True, False, 16000, 60),
+    "static": Needs(True, False, 8000, 60),
 }
+DISTRIBUTED = ("siamese", "contrastive")  # one training of these can use several processes
+RETRAINABLE = (*DISTRIBUTED, "static", "ngram")
+EMBEDDERS = (*RETRAINABLE, "lstm", "untrained")
 BORROWED = {"untrained": settings.Encoder, "concat": settings.FineTuning}
 
 
@@ -114,11 +119,18 @@ class ModelPlanner:
             values = borrowed | {name: value for name, value in values.items() if value is not None}
         if values.get("same_margin", 0) < values.get("different_margin", 0):
             raise IdiolectError(f"'{key}.same_margin' should be at least different_margin.")
-        if values.get("view", "original") != "original" and values["windows"] > 1:
+        if values.get("view", "original") != "original" and values.get("windows", 1) > 1:
             raise IdiolectError(f"'{key}.windows' should be 1: a view reads a text's start only.")
         if values.get("view") in ("function", "content"):
             values["function_words"] = self.function_words
         return Model(recipe, values, _pretrained(values, key), seeded_as)
+
+    def encoder_of(self, name: str) -> Model:
+        """The pretrained transformer behind a model, or else the Siamese recipe's."""
+        own = self.models[name]
+        source = own.settings if own.recipe in DISTRIBUTED else self.defaults["siamese"]
+        values = {setting: source[setting] for setting in settings.Encoder.__annotations__}
+        return Model("untrained", values, _pretrained(values, f"models.{name}"), name)
 
     def add(self, name: str, model: Model) -> str:
         """The name under which this run is trained: an identical one's, if there is one."""

@@ -11,7 +11,9 @@ from typing import Any
 from idiolect import settings
 from idiolect.errors import IdiolectError
 from idiolect.study.checks import entries, known_keys, mapping, names, one_of, safe_name, section
+from idiolect.study.encoders import EncoderSource
 from idiolect.study.experiments import EXPERIMENTS, Experiments, plan_experiments
+from idiolect.study.fingerprints import Methods, plan_methods
 from idiolect.study.models import Model, ModelPlanner
 from idiolect.study.retrainings import ScoreRow
 from idiolect.study.shifts import plan_shifts
@@ -28,6 +30,13 @@ CORPUS_SECTIONS: dict[str, type] = {
     "analogies": settings.Analogies,
     "probed": settings.Probed,
     "probes": settings.Probes,
+    "fingerprints": settings.Fingerprints,
+    "population": settings.Population,
+    "author_vectors": settings.AuthorVectors,
+    "split_half": settings.SplitHalf,
+    "stability": settings.Stability,
+    "sociolects": settings.Sociolects,
+    "influence": settings.Influence,
 }
 STUDY_SECTIONS: dict[str, type] = {
     "hardware": settings.Hardware,
@@ -36,7 +45,7 @@ STUDY_SECTIONS: dict[str, type] = {
 }
 TOP_LEVEL = [
     *("study", "seed", "corpora", "corpus_defaults", "recipes", "models", "experiments"),
-    *("analysed", "retraining", "function_words", "tokenizers", "sweep", "shifts"),
+    *("analysed", "retraining", "function_words", "tokenizers", "sweep", "shifts", "show_names"),
 ]
 
 
@@ -46,6 +55,7 @@ class Corpus:
     texts: dict[str, list[Source]]
     prices: dict[str, list[Source]]
     experiments: Experiments
+    methods: Methods
     columns: settings.Columns
     cleaning: settings.Cleaning
     filters: settings.Filters
@@ -56,6 +66,13 @@ class Corpus:
     analogies: settings.Analogies
     probed: settings.Probed
     probes: settings.Probes
+    fingerprints: settings.Fingerprints
+    population: settings.Population
+    author_vectors: settings.AuthorVectors
+    split_half: settings.SplitHalf
+    stability: settings.Stability
+    sociolects: settings.Sociolects
+    influence: settings.Influence
 
     @property
     def markup(self) -> str:
@@ -73,18 +90,24 @@ class Corpus:
         return {"columns": self.columns} if self.origin["format"] == "table" else {}
 
     @property
-    def attributes(self) -> list[str]:
-        """What is probed."""
+    def known(self) -> list[str]:
+        """The attributes that the source gives of its authors."""
         own = self.probed["attributes"]
         if own is None:
             own = ["gender", "age"] if self.origin["format"] == "blogs" else []
-        return list(dict.fromkeys(["ses", *own, "domain"]))
+        return [name for name in dict.fromkeys(own) if name not in ("ses", "domain")]
+
+    @property
+    def attributes(self) -> list[str]:
+        """What is probed."""
+        return ["ses", *self.known, "domain"]
 
 
 @dataclass(frozen=True)
 class Study:
     name: str
     seed: int
+    show_names: bool
     corpora: dict[str, Corpus]
     models: dict[str, Model]
     shifts: dict[str, settings.Shift]
@@ -101,6 +124,12 @@ class Study:
 
     def corpora_with(self, experiment: str) -> list[str]:
         return [name for name, own in self.corpora.items() if experiment in own.experiments.names]
+
+    def encoders(self) -> dict[str, EncoderSource]:
+        """Those that are downloaded, by their key."""
+        probes = [corpus.experiments.fine_tuned for corpus in self.corpora.values()]
+        used = [model.encoder for model in [*self.models.values(), *probes] if model]
+        return {encoder.key: encoder for encoder in used if encoder and not encoder.local}
 
     def downloads(self) -> dict[str, tuple[Source, bool]]:
         """Each remote source by its key, and whether it is kept once it has been read."""
@@ -155,7 +184,10 @@ def _plan_corpus(
         planner.listed if models is None else names(models, planner.listed, f"{key}.models"),
     )
     origin = section(settings.Origin, config["corpus_defaults"] | entry, key)
-    return Corpus(origin, *plan_sources(origin, key), experiments, **sections)
+    methods = plan_methods(
+        sections["fingerprints"], sections["author_vectors"], planner, f"{key}.fingerprints"
+    )
+    return Corpus(origin, *plan_sources(origin, key), experiments, methods, **sections)
 
 
 def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:
@@ -179,7 +211,15 @@ def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:
         name: _plan_corpus(entry, config, planner, f"corpora.{name}")
         for name, entry in entries(config, "corpora").items()
     }
-    study = Study(config["study"], seed, corpora, planner.models, plan_shifts(config), **sections)
+    study = Study(
+        config["study"],
+        seed,
+        general["show_names"],
+        corpora,
+        planner.models,
+        plan_shifts(config),
+        **sections,
+    )
     if not study.score_rows("verification"):
         raise IdiolectError(
             f"Study '{study.name}' has nothing to run: it needs an entry under 'corpora' "

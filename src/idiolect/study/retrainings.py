@@ -8,11 +8,12 @@ from idiolect import settings
 from idiolect.errors import IdiolectError
 from idiolect.files import digest_of
 from idiolect.study.checks import known_keys, mapping
-from idiolect.study.models import ModelPlanner
+from idiolect.study.models import RETRAINABLE, ModelPlanner
 
 MEASURES, THIRDS = ("consistency", "distinctiveness"), ("high", "moderate", "low")
 PARTITIONS = ["random", *(f"{measure}-{third}" for measure in MEASURES for third in THIRDS)]
 SWEPT = ("same_margin", "different_margin", "alpha", "mask_rate")
+CHANGEABLE = {name for recipe in RETRAINABLE for name in settings.RECIPES[recipe].__annotations__}
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,22 @@ class Retrainings:
     def __init__(self, config: Mapping[str, Any], planner: ModelPlanner) -> None:
         self.planner = planner
         self.overrides = mapping(config["retraining"], "retraining")
-        known_keys(self.overrides, settings.Siamese.__annotations__, "retraining")
+        known_keys(self.overrides, CHANGEABLE, "retraining")
         if not isinstance(config["sweep"], list):
             raise IdiolectError(f"'sweep' should be a list of settings, not {config['sweep']!r}.")
         self.sweep = [mapping(entry, "sweep") for entry in config["sweep"]]
         for entry in self.sweep:
-            known_keys(entry, settings.Siamese.__annotations__, "sweep")
+            known_keys(entry, CHANGEABLE, "sweep")
 
     def _retrained(
         self, base: str, suffix: str, changes: Mapping[str, Any], partition: str | None = None
     ) -> str:
-        own = self.planner.models[base].settings
-        given = {name: own[name] for name in settings.Siamese.__annotations__}
-        given |= {"windows": 1} | self.overrides
-        self.planner.build("siamese", given, base, "retraining")  # so that an error names its key
-        model = self.planner.build("siamese", given | dict(changes), base, "sweep")
+        """The model takes those of the `retraining` settings that its recipe has."""
+        recipe = self.planner.models[base].recipe
+        wanted = self.planner.models[base].settings | {"windows": 1} | self.overrides
+        given = {name: wanted[name] for name in settings.RECIPES[recipe].__annotations__}
+        self.planner.build(recipe, given, base, "retraining")  # so that an error names its key
+        model = self.planner.build(recipe, given | dict(changes), base, "sweep")
         return self.planner.add(f"{base}.{suffix}", replace(model, partition=partition))
 
     def _reference(self, base: str) -> str:
@@ -76,9 +78,12 @@ class Retrainings:
                 yield ScoreRow(run, {"model": base, "measure": measure, "third": third})
 
     def hyperparameters(self, base: str) -> Iterator[ScoreRow]:
-        shown = dict.fromkeys([*SWEPT, *(name for entry in self.sweep for name in entry)])
-        runs = [self._reference(base)]
-        for entry in self.sweep:
+        """A change to a setting that the model's recipe lacks is left out."""
+        own = self.planner.models[base].settings.keys()
+        sweep = [entry for entry in self.sweep if entry.keys() <= own]
+        swept = [*SWEPT, *(name for entry in sweep for name in entry)]
+        shown, runs = [name for name in swept if name in own], [self._reference(base)]
+        for entry in sweep:
             runs.append(self._retrained(base, f"sweep-{digest_of(entry)[:6]}", entry))
         for run in dict.fromkeys(runs):
             values = self.planner.models[run].settings

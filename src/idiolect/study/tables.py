@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterator
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
@@ -19,20 +20,43 @@ FAMILIES = {
     "finetuned": NETWORK._replace(minutes=720),
     "frozen": NETWORK,
 }
-# The experiment behind each figure, and the table that holds its points.
+# The table that holds each figure's points.
 FIGURE_SOURCES = {
-    "compositionality": ("analogies", "shift_points"),
-    "joint": ("idiolects", "author_scores"),
-    "joint_by_model": ("idiolects", "author_scores"),
-    "distributions": ("idiolects", "author_scores"),
-    "domains": ("probes", "group_domains"),
+    "compositionality": "shift_points",
+    "joint": "author_scores",
+    "joint_by_model": "author_scores",
+    "distributions": "author_scores",
+    "domains": "group_domains",
+    "split_half": "split_half",
+    "stability": "stability",
+    "sociolects": "sociolect_points",
 }
+# Too long to read, so they come as CSV alone.
+DATA_TABLES = ("shift_points", "author_scores", "group_domains", "sociolect_points", "neighbours")
+SOCIOLECT_TABLES = ("sociolects", "sociolect_agreement", "sociolect_points")
+INFLUENCE_TABLES = ("influence", "doppelgangers", "neighbours")
 IDIOLECT_TABLES = (
     *("idiolects", "distinctive_texts", "model_agreement", "consistent_authors"),
     "author_scores",
 )
 ANALOGY_TABLES = ("style_shifts", "graded_shifts", "shift_points")
 Labels = dict[str, str]
+
+
+def _fingerprint_files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
+    measured, mapped = corpus.methods.measured, corpus.methods.mapped
+    experiments = {
+        "split_half": (measured, ["split_half"]),
+        "stability": (measured, ["stability"]),
+        "sociolects": (mapped, SOCIOLECT_TABLES),
+        "influence": (mapped, INFLUENCE_TABLES),
+    }
+    chosen = [own for key, own in experiments.items() if key in corpus.experiments.names]
+    if chosen:
+        yield "population", {}, f"fingerprints/{name}/population"
+    for methods, tables in chosen:
+        for method, table in product(methods, tables):
+            yield table, {"method": method}, f"fingerprints/{name}/{method}/{table}"
 
 
 def _files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
@@ -58,7 +82,7 @@ def row_files(study: Study) -> dict[str, list[tuple[Labels, str]]]:
     """For each table that gathers rows: the files that hold them, and the labels they lack."""
     files: dict[str, list[tuple[Labels, str]]] = {}
     for name, corpus in study.corpora.items():
-        for table, labels, stem in _files(name, corpus):
+        for table, labels, stem in chain(_files(name, corpus), _fingerprint_files(name, corpus)):
             files.setdefault(table, []).append(({"corpus": name} | labels, f"{stem}.json"))
     return files
 

@@ -51,6 +51,9 @@ def _footnote(corpus: str, rows: pd.DataFrame) -> str:
             shrunken = [note for note in row["note"].split("; ") if note.startswith("shrunken")]
             size = f"{int(row['train_pairs']):,} training pairs"
             parts.append(f"{row['model']}: {', '.join([size, *shrunken])}")
+    if "method" in rows:
+        shrunken = rows["note"].str.extract(r"encoder: ([^;]+); (shrunken[^;]+)").dropna()
+        parts += dict.fromkeys(shrunken[0] + ": " + shrunken[1])
     return ". ".join(parts) + "."
 
 

@@ -1,0 +1,64 @@
+"""Documents: groups of texts that get one fingerprint each. The texts stay on disk."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from idiolect.errors import Unsupported
+
+FEWEST_AUTHORS = 4
+TEXTS_PER_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Documents:
+    texts: Path
+    column: str  # `text`, or `nameless`
+    tags: NDArray[np.int64]  # for each text in the file, its document or -1
+    keys: pd.DataFrame  # for each document, its author and what else defines it
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def batches(self, file: Path | None = None) -> Iterator[tuple[NDArray[np.int64], pa.Array]]:
+        """Tags and texts, or else what `file` holds in the same column for the same rows."""
+        start = 0
+        source = pq.ParquetFile(file or self.texts)
+        for batch in source.iter_batches(TEXTS_PER_BATCH, columns=[self.column]):
+            tags = self.tags[start : start + len(batch)]
+            start += len(batch)
+            if (wanted := tags >= 0).any():
+                yield tags[wanted], batch[self.column].filter(wanted)
+
+
+class Writing:
+    """Authors are numbered with the held-out ones first, and their texts lie in random order."""
+
+    def __init__(self, texts: Path, authors: Path) -> None:
+        self.texts = texts
+        self.authors = pd.read_parquet(authors)
+        self.held_out = int(self.authors["held_out"].sum())
+        self.index = pd.read_parquet(texts, columns=["text_id", "author", "time"])
+
+    def by_first(self, authors: int) -> pd.DataFrame:
+        return self.index[self.index["author"] < authors]
+
+    def documents(self, texts: pd.DataFrame, *keys: str, column: str = "text") -> Documents:
+        """One document for each author and each value of `keys`, in that order."""
+        if (authors := texts["author"].nunique()) < FEWEST_AUTHORS:
+            raise Unsupported(
+                f"{authors} authors have the texts for it, of {FEWEST_AUTHORS} needed"
+            )
+        groups = texts.groupby(["author", *keys])
+        tags = np.full(len(self.index), -1)
+        tags[texts.index] = groups.ngroup()
+        return Documents(self.texts, column, tags, groups.size().reset_index(name="texts"))
+
+    def whole(self) -> Documents:
+        return self.documents(self.index)

@@ -1,0 +1,100 @@
+"""From the cleaned corpus to the authors and texts that fingerprints are made of."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+import pyarrow.parquet as pq
+from duckdb import DuckDBPyConnection
+
+from idiolect.corpus.database import SAME_CONTENT, Limits, lot, workspace
+from idiolect.corpus.funnel import Funnel
+from idiolect.fingerprints.names import find_names, without_names
+
+if TYPE_CHECKING:
+    from idiolect.settings import Population
+
+TEXTS_PER_GROUP = 20_000
+MENTIONS = r"(^|[^\pL\pN_])(?:@[\pL\pN_]+ ?)+"  # not the middle of a mail address
+WITHOUT_MENTIONS = (
+    rf"* REPLACE (trim(regexp_replace(nfc_normalize(text), '{MENTIONS}', '\1', 'g')) AS text)"
+)
+
+
+def _choose(database: DuckDBPyConnection, settings: Population, seed: int) -> Funnel:
+    """Makes the table `authors`, with the held-out ones first, and `kept` of their text ids."""
+    funnel = Funnel()
+
+    def keep(step: str, query: str) -> None:
+        database.execute(f"CREATE OR REPLACE TABLE kept AS {query}")
+        counts = database.sql("SELECT count(*), count(DISTINCT author) FROM kept").fetchall()
+        funnel.add(step, *counts[0])
+
+    keep(
+        "cleaned", f"SELECT text_id, author, {SAME_CONTENT} AS content, text = '' AS void FROM own"
+    )
+    keep("only @mentions", "FROM kept WHERE NOT void")
+    first = "row_number() OVER (PARTITION BY author, content ORDER BY text_id) = 1"
+    keep("repeated but for @mentions", f"FROM kept QUALIFY {first}")
+    enough = f"count(*) OVER (PARTITION BY author) >= {settings['min_texts']:d}"
+    keep(f"population.min_texts = {settings['min_texts']}", f"FROM kept QUALIFY {enough}")
+    held_out = "coalesce(split, 'test') = 'test'"  # no model has seen an author outside the splits
+    if settings["held_out"] == "dev":
+        held_out = "split = 'dev'"
+        keep(
+            "population.held_out = dev",
+            "FROM kept SEMI JOIN (FROM splits WHERE split <> 'test') USING (author)",
+        )
+    database.execute(f"""
+        CREATE TABLE authors AS
+        SELECT row_number() OVER (ORDER BY held_out DESC, {lot(seed, "author")}) - 1 AS number, *
+        FROM (
+            SELECT author, count(*) AS texts, {held_out} AS held_out
+            FROM kept LEFT JOIN splits USING (author) GROUP BY author, split
+        ) ORDER BY number LIMIT {settings["max_authors"]:d}
+    """)
+    step = f"population.max_authors = {settings['max_authors']}"
+    keep(step, "FROM kept SEMI JOIN authors USING (author)")
+    return funnel
+
+
+def collect_writing(
+    cleaned: Path,
+    splits: Path,
+    texts: Path,
+    authors: Path,
+    settings: Population,
+    seed: int,
+    limits: Limits,
+) -> Funnel:
+    """Texts are shuffled, or a model fitted in their order would match halves by position."""
+    with workspace(texts, limits) as (database, scratch):
+        database.read_parquet(str(splits)).create_view("splits")
+        database.read_parquet(str(cleaned)).select(WITHOUT_MENTIONS).create_view("own")
+        funnel = _choose(database, settings, seed)
+        database.sql("FROM authors ORDER BY number").to_parquet(str(authors))
+        shuffled = str(scratch / "shuffled.parquet")
+        database.sql(f"""
+            SELECT text_id, number AS author, time, text,
+                   held_out AND number < {settings["reported_authors"]:d} AS reported
+            FROM own SEMI JOIN kept USING (text_id) JOIN authors USING (author)
+            ORDER BY {lot(seed, "text_id")}
+        """).to_parquet(shuffled)
+
+        file = pq.ParquetFile(shuffled)
+        names = find_names(
+            pl.DataFrame(batch).filter("reported")["text"]
+            for batch in file.iter_batches(TEXTS_PER_GROUP)
+        )
+
+        def finished(frame: pl.DataFrame) -> pl.DataFrame:
+            nameless = without_names(pl.when("reported").then("text"), names)
+            return frame.with_columns(nameless=nameless).drop("reported")
+
+        schema = finished(pl.DataFrame(file.schema_arrow.empty_table())).to_arrow().schema
+        with pq.ParquetWriter(texts, schema, compression="zstd") as writer:
+            for batch in file.iter_batches(TEXTS_PER_GROUP):
+                writer.write_table(finished(pl.DataFrame(batch)).to_arrow())
+    return funnel
