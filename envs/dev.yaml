@@ -6,6 +6,7 @@ dependencies:
   - babel=2.18.0
   - filelock=4.2.0
   - gensim=4.4.0
+  - hatchling=1.32.4
   - httpx=0.28.1
   - huggingface_hub=1.32.0
   - matplotlib-base=3.11.2
@@ -13,12 +14,14 @@ dependencies:
   - nltk=3.10.3
   - nodejs=22.22.3
   - numpy=2.5.4
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - polars=1.44.2
   - pyarrow=24.0.0
   - pydantic=2.13.4
   - pytest=9.1.1
   - pytest-xdist=3.8.0
+  - python-dateutil=2.9.0.post0
   - python-duckdb=1.5.1
   - pytorch=2.10.0=cpu*
   - pyyaml=6.0.3

@@ -8,9 +8,11 @@ dependencies:
   - matplotlib-base=3.11.2
   - nltk=3.10.3
   - numpy=2.5.4
+  - openpyxl=3.1.5
   - pandas=3.0.6
   - polars=1.44.2
   - pyarrow=24.0.0
+  - python-dateutil=2.9.0.post0
   - python-duckdb=1.5.1
   - scikit-learn=1.9.1
   - scipy=1.18.1

@@ -1,49 +1,65 @@
 """What a source says of its authors, as a side table that training never reads."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from idiolect.corpus.readers.delimited import column_key, delimited_rows
+from idiolect.corpus.readers.columns import column_key
 from idiolect.corpus.readers.members import DAMAGE, Members
-
-if TYPE_CHECKING:
-    from idiolect.settings import Columns
+from idiolect.corpus.readers.tables import Columns, tables_in
+from idiolect.errors import IdiolectError, nearest
 
 BLOG_NAME = ("gender", "age", "industry", "sign")
+Value = tuple[str, str, str]  # attribute, author, value
 
 
-def _of_bloggers(members: Members, attribute: str) -> Iterator[tuple[str, str]]:
+def _of_bloggers(members: Members) -> Iterator[Value]:
     for member in members:
         author, *values = member.name.split(".")[:-1] or [""]
         if member.name.lower().endswith(".xml") and len(values) == len(BLOG_NAME):
-            value = dict(zip(BLOG_NAME, values, strict=True)).get(attribute, "")
-            yield author, "" if value == "indUnk" else value
+            for attribute, value in zip(BLOG_NAME, values, strict=True):
+                yield attribute, author, "" if value == "indUnk" else value
 
 
-def _of_rows(members: Members, attribute: str, columns: Columns) -> Iterator[tuple[str, str]]:
-    for row in filter(None, delimited_rows(members, [columns["author"], attribute])):
-        yield row[column_key(columns["author"])].strip(), row[column_key(attribute)].strip()
+def _of_rows(
+    members: Members, columns: Columns, encoding: str | None, wanted: str | None
+) -> Iterator[Value]:
+    for table in tables_in(members, columns, encoding):
+        if wanted and wanted not in table.keys:
+            hint = nearest(wanted, table.keys)
+            raise IdiolectError(f"{table.where} has no column '{wanted}' to probe. {hint}")
+        others = [
+            (place, key)
+            for place, key in enumerate(table.keys)
+            if (key == wanted if wanted else key and place not in table.fields.values())
+        ]
+        for row in filter(None, table.rows):
+            yield from ((key, row[table.fields["author"]], row[place]) for place, key in others)
 
 
-def read_attribute(
+def read_attributes(
     sources: Sequence[Path],
-    attribute: str,
+    attribute: str | None,
     source_format: str,
     include: Sequence[str] = (),
     columns: Columns | None = None,
+    encoding: str | None = None,
+    date_order: str | None = None,
 ) -> pd.DataFrame:
-    """Each distinct (author, value). Only blogs and tables have any."""
-    members, found = Members(sources, include), set[tuple[str, str]]()
+    """Of one attribute, or of all. Of an author's values two are kept, to show she has many."""
+    members, wanted = Members(sources, include), attribute and column_key(attribute)
+    found: dict[tuple[str, str], set[str]] = {}
+    values: Iterator[Value] = iter(())
+    if source_format == "blogs":
+        values = _of_bloggers(members)
+    elif columns:
+        values = _of_rows(members, columns, encoding, wanted)
     try:
-        if source_format == "blogs":
-            found.update(_of_bloggers(members, attribute))
-        elif columns:
-            found.update(_of_rows(members, attribute, columns))
+        for name, author, value in filter(all, values):
+            if wanted in (None, name) and len(own := found.setdefault((name, author), set())) < 2:
+                own.add(value)
     except DAMAGE as error:
         raise members.damaged(error) from None
-    return pd.DataFrame(sorted(filter(all, found)), columns=["author", "value"], dtype=str)
+    rows = sorted((*key, value) for key, own in found.items() for value in own)
+    return pd.DataFrame(rows, columns=["attribute", "author", "value"], dtype=str)

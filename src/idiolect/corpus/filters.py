@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from idiolect.corpus.database import Limits, lot, workspace
 from idiolect.corpus.funnel import Funnel
+from idiolect.corpus.reshaping import cut, join, reshape
 
 if TYPE_CHECKING:
     from idiolect.settings import Filters
@@ -43,7 +44,7 @@ def filter_corpus(
     cleaned: Path, output: Path, funnel: Funnel, settings: Filters, seed: int, limits: Limits
 ) -> None:
     """Adds its steps to `funnel`. A word is a run of characters between spaces."""
-    with workspace(output, limits) as (database, _):
+    with workspace(output, limits) as (database, scratch):
 
         def keep(step: str, query: str, *arguments: str) -> None:
             database.execute(f"CREATE OR REPLACE TABLE kept AS {query}", arguments)
@@ -51,6 +52,15 @@ def filter_corpus(
             funnel.add(step, *counts[0])
 
         database.read_parquet(str(cleaned)).create_view("cleaned")
+        for name, change, words in [
+            ("window_words", cut, settings["window_words"]),
+            ("join_short", join, settings["join_short"] and settings["min_words"]),
+        ]:
+            if words:
+                reshape(database, change, words, scratch / f"{name}.parquet")
+                counts = database.sql("SELECT count(*), count(DISTINCT author) FROM cleaned")
+                ((texts, authors),) = counts.fetchall()
+                funnel.add(f"filters.{name} = {words} words", texts, authors, reshaped=True)
         ((has_domains,),) = database.sql("SELECT count(domain) > 0 FROM cleaned").fetchall()
         keep(
             f"filters.min_words = {settings['min_words']}",

@@ -3,15 +3,24 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from idiolect.corpus import steps
 from idiolect.errors import IdiolectError
+
+ADD = "Add texts by more authors."
+ADVICE = {
+    steps.BOTS: "If they are people, change `cleaning.bot_names` or `cleaning.bot_phrases`.",
+    "filters.min_words": "Lower `filters.min_words` (--min-words), or set `filters.join_short`.",
+}
 
 
 @dataclass
 class Funnel:
     rows: list[dict[str, Any]] = field(default_factory=list)
 
-    def add(self, step: str, texts: int, authors: int, changed: int = 0) -> None:
-        dropped = self.rows[-1]["texts"] - texts if self.rows else 0
+    def add(
+        self, step: str, texts: int, authors: int, changed: int = 0, reshaped: bool = False
+    ) -> None:
+        dropped = self.rows[-1]["texts"] - texts if self.rows and not reshaped else 0
         self.rows.append(
             {
                 "step": step,
@@ -26,9 +35,10 @@ class Funnel:
         """Fail with the step at which too few authors were left."""
         for before, row in zip(self.rows[:1] + self.rows, self.rows, strict=False):
             if row["authors"] < needed:
+                name = row["step"].partition(" =")[0]
+                advice = ADVICE.get(name, f"Relax `{name}`, or add texts." if "." in name else ADD)
                 raise IdiolectError(
                     f"Too little is left {purpose}, which needs {needed} authors: the step "
                     f"'{row['step']}' went from {before['texts']} texts by {before['authors']} "
-                    f"authors to {row['texts']} texts by {row['authors']}. Relax the setting it "
-                    "names, or add texts."
+                    f"authors to {row['texts']} texts by {row['authors']}. {advice}"
                 )

@@ -18,12 +18,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from idiolect.corpus.schema import PAIRS, SPLITS
+from idiolect.corpus.splits import split_authors
 from idiolect.errors import IdiolectError
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Pairs
+    from idiolect.settings import Pairs, Splits
 
 BLIND_DRAWS = 30
 
@@ -189,3 +190,14 @@ def sample_pairs(
             }
         )
     return pa.concat_tables(tables), counts
+
+
+def write_pairs(
+    corpus: Path, splits: Path, pairs: Path, shares: Splits, settings: Pairs, seed: int
+) -> list[dict[str, Any]]:
+    texts = read_text_index(corpus)
+    split_of = split_authors((text.author for text in texts), shares, seed)
+    table, counts = sample_pairs(texts, split_of, settings, seed)
+    pq.write_table(pa.table({"author": [*split_of], "split": [*split_of.values()]}), splits)
+    pq.write_table(table, pairs)
+    return counts

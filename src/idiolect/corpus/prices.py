@@ -33,7 +33,7 @@ def _read(members: Members) -> Iterator[pl.DataFrame]:
         if name is None or not name["meta"]:
             members.pass_over(member)
             continue
-        for frame in read_json_lines(member.stream, ("asin", "parent_asin", "price")):
+        for frame in read_json_lines(member, ("asin", "parent_asin", "price")):
             yield frame.select(
                 item=pl.coalesce("parent_asin", "asin"),
                 domain=pl.lit(name["domain"]),

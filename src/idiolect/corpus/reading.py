@@ -36,9 +36,8 @@ def frames_from(
                 yield frame
         except DAMAGE as error:
             raise members.damaged(error) from None
-    if members.passed_over:
-        first = min(members.passed_over)
-        log.info("Passed over %d other files, such as %s", len(members.passed_over), first)
+    if passed := members.passed_over:
+        members.remark(f"passed over {len(passed)} other files, such as {min(passed)}")
 
 
 def is_blank(column: str) -> pl.Expr:
@@ -73,15 +72,16 @@ def read_records(
     include: Sequence[str] = (),
     skip_below_words: int = 0,
     **options: object,
-) -> None:
+) -> list[str]:
+    """Returns what there is to say of how the files were read."""
     read = bind(import_module(f"idiolect.corpus.readers.{source_format}").read, **options)
     schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
-    total = recognised = 0
+    members, total, recognised = Members(sources, include), 0, 0
     with (
         atomically(output) as partial,
         pq.ParquetWriter(partial, schema, compression="zstd") as writer,
     ):
-        for frame in frames_from(Members(sources, include), read):
+        for frame in frames_from(members, read):
             records = conform(frame)
             total += records.height
             recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()
@@ -91,4 +91,5 @@ def read_records(
                 f"{', '.join(map(str, sources))} gave {total} records, and none with an author "
                 f"and a text in the {source_format} format. Check `format` and `include`."
             )
-    log.info("Read %d records", total)
+    log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]))
+    return list(members.remarks)

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-import pyarrow as pa
-
 from idiolect.corpus.schema import SPLITS
 from idiolect.errors import IdiolectError
 from idiolect.seeds import derive_seed
@@ -29,7 +27,3 @@ def split_authors(authors: Iterable[str], shares: Splits, seed: int) -> dict[str
             )
     labels = [split for split, size in sizes.items() for _ in range(size)]
     return dict(zip(order, labels, strict=True))
-
-
-def as_table(split_of: dict[str, str]) -> pa.Table:
-    return pa.table({"author": list(split_of), "split": list(split_of.values())})

@@ -13,6 +13,8 @@ from idiolect.corpus.cleaning.html import strip_urls
 if TYPE_CHECKING:
     from idiolect.settings import Cleaning
 
+LINE_END = r"\r+\n?"
+
 
 def _is_bot(settings: Cleaning) -> pl.Expr:
     found = pl.lit(False)
@@ -27,15 +29,20 @@ def _is_bot(settings: Cleaning) -> pl.Expr:
     return found
 
 
-def clean_texts(records: pl.DataFrame, markup: str, settings: Cleaning) -> pl.DataFrame:
-    """`markup` names the module here that knows the source's conventions."""
-    records = records.with_columns(pl.col("text").str.replace_all(r"\r+\n?", "\n"))
-    texts = (
-        strip_urls(import_module(f"idiolect.corpus.cleaning.{markup}").clean(records))
+def tidy(texts: pl.Series) -> pl.Series:
+    """What goes from any text, whatever its source."""
+    return (
+        strip_urls(texts.str.replace_all(LINE_END, "\n"))
         .str.replace_all("\u00a0", " ", literal=True)
         .str.replace_all("[\u200b\ufeff\0]", "")
         .str.strip_chars()
     )
+
+
+def clean_texts(records: pl.DataFrame, markup: str, settings: Cleaning) -> pl.DataFrame:
+    """`markup` names the module here that knows the source's conventions."""
+    records = records.with_columns(pl.col("text").str.replace_all(LINE_END, "\n"))
+    texts = tidy(import_module(f"idiolect.corpus.cleaning.{markup}").clean(records))
     # Bots are sought after quotations are gone: people quote them.
     return records.with_columns(text=texts).with_columns(
         dropped=pl.coalesce(

@@ -23,7 +23,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
         if name is None or name["meta"]:
             members.pass_over(member)
             continue
-        for frame in read_json_lines(member.stream, FIELDS):
+        for frame in read_json_lines(member, FIELDS):
             yield frame.select(
                 "dropped",
                 author=pl.coalesce("reviewerID", "user_id"),

@@ -13,7 +13,7 @@ LANGUAGES = (
 
 
 @cache
-def _months() -> dict[str, int]:
+def month_names() -> dict[str, int]:
     meanings = defaultdict(set)
     for language in LANGUAGES:
         in_dates = get_month_names("wide", "format", language)
@@ -27,6 +27,6 @@ def _months() -> dict[str, int]:
 def parse_date(written: str) -> datetime | None:
     try:
         day, month, year = written.split(",")
-        return datetime(int(year), _months()[month.strip().casefold()], int(day))
+        return datetime(int(year), month_names()[month.strip().casefold()], int(day))
     except (KeyError, ValueError, OverflowError):
         return None

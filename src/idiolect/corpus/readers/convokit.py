@@ -19,7 +19,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
             members.pass_over(member)
             continue
         corpus = PurePosixPath(member.path).parent.name.removesuffix(".zip").removesuffix(".corpus")
-        for frame in read_json_lines(member.stream, FIELDS, {"meta": ["subreddit"]}):
+        for frame in read_json_lines(member, FIELDS, {"meta": ["subreddit"]}):
             yield frame.select(
                 "dropped",
                 author=unless_deleted(pl.coalesce("speaker", "user")),

@@ -1,51 +1,71 @@
-"""The rows of a CSV or TSV file, by the names in its first line."""
+"""The rows of a CSV or TSV file, with the delimiter under which a header shows."""
 
-import codecs
 import csv
-import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
 
-from idiolect.corpus.readers.decoding import STRAY_AS_CP1252
-from idiolect.corpus.readers.members import Member, Members
-from idiolect.errors import IdiolectError, nearest
+from idiolect.corpus.readers.columns import Cells
+from idiolect.corpus.readers.limits import LONGEST_RECORD, too_long
+from idiolect.errors import IdiolectError
 
-LONGEST_CELL = 1 << 24
-
-
-def column_key(name: str) -> str:
-    """Names match whatever their case and spacing, so `Screen Name` is `screen_name`."""
-    return "_".join(name.lower().split())
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+LINES_FOR_HEADER, LINES_FOR_QUOTING = 50, 2000
 
 
-def _rows(member: Member, required: Sequence[str]) -> Iterator[dict[str, str] | None]:
-    stream = io.BufferedReader(member.stream)  # type: ignore[type-var]
-    wide = stream.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = ("utf-16", "replace") if wide else ("utf-8-sig", STRAY_AS_CP1252)
-    lines = io.TextIOWrapper(stream, *encoding, newline="")
-    first = next((line for line in lines if line.strip()), "")
-    delimiter = max(",;\t|", key=first.count)
-    header = [column_key(name) for name in next(csv.reader([first], delimiter=delimiter), [])]
-    for name in map(column_key, required):
-        if (found := header.count(name)) != 1:
-            hint = "" if found else nearest(name, header)
-            raise IdiolectError(
-                f"The first line of {member.path} names the column '{name}' {found} times; "
-                f"`columns` needs it once. {hint}"
-            )
-    csv.field_size_limit(LONGEST_CELL)
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+def _header_line(lines: list[str], delimiter: str, is_header: Callable[[Cells], bool]) -> int:
+    reader, start = csv.reader(lines[:LINES_FOR_HEADER], delimiter=delimiter), 0
+    with suppress(csv.Error):
+        for cells in reader:
+            if is_header(cells):
+                return start
+            start = reader.line_num
+    return LINES_FOR_HEADER
+
+
+def _is_unquoted(lines: list[str]) -> bool:
+    """Many programs write a TSV with no quoting, so that a quotation mark is just text."""
+    rows = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+    opened = [cell for cells in rows for cell in cells if cell.startswith('"')]
+    return len({len(cells) for cells in rows}) == 1 and any(
+        not cell[1:].endswith('"') or '"' in cell[1:-1].replace('""', "") for cell in opened
+    )
+
+
+def _parsed(lines: Iterable[str], where: str, above: int, **dialect: object) -> Iterator[Cells]:
+    reader = csv.reader(lines, strict=True, skipinitialspace=True, **dialect)  # type: ignore[arg-type]
+    start = above + 1
     try:
         for cells in reader:
-            if "".join(cells).strip():
-                yield dict(zip(header, cells, strict=True)) if len(cells) == len(header) else None
+            joined = above + reader.line_num - start
+            tabs = "".join(cells).count("\t") if joined and dialect["delimiter"] == "\t" else 0
+            if tabs and tabs == joined * (len(cells) - 1):
+                raise csv.Error("a quotation mark swallows whole rows")
+            yield cells
+            start = above + reader.line_num + 1
     except csv.Error as error:
-        raise IdiolectError(f"{member.path}, line {reader.line_num + 1}: {error}.") from None
+        if "field limit" in str(error):
+            raise too_long(where) from None
+        raise IdiolectError(
+            f"{where}, line {start}: {error}. A cell that holds a quotation mark has to be in "
+            'quotation marks itself, with that one doubled: "she said ""no""".'
+        ) from None
 
 
-def delimited_rows(members: Members, required: Sequence[str]) -> Iterator[dict[str, str] | None]:
-    """None stands for a row with too few or too many cells."""
-    for member in members:
-        if member.name.lower().endswith((".csv", ".tsv")):
-            yield from _rows(member, required)
-        else:
-            members.pass_over(member)
+def delimited_rows(
+    text: Iterable[str], where: str, is_header: Callable[[Cells], bool]
+) -> tuple[Iterator[Cells], str]:
+    """The rows, with each line above the header as one, and the name of their delimiter."""
+    csv.field_size_limit(LONGEST_RECORD)
+    rest = iter(text)
+    lines = list(islice(rest, LINES_FOR_QUOTING))
+    starts = {delimiter: _header_line(lines, delimiter, is_header) for delimiter in DELIMITERS}
+    sample = "".join(lines[:LINES_FOR_HEADER])
+    delimiter = min(starts, key=lambda own: (starts[own], -sample.count(own)))
+    if (above := starts[delimiter]) == LINES_FOR_HEADER:
+        first = next((line for line in lines if any(own in line for own in DELIMITERS)), "")
+        delimiter = max(DELIMITERS, key=first.count)
+    unquoted = delimiter == "\t" and _is_unquoted(lines[above:])
+    quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
+    rows = _parsed(chain(lines[above:], rest), where, above, delimiter=delimiter, quoting=quoting)
+    return chain((line.split(delimiter) for line in lines[:above]), rows), DELIMITERS[delimiter]

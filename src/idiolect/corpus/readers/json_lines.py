@@ -6,27 +6,31 @@ import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from typing import IO, Any
+from functools import partial
+from typing import Any
 
 import polars as pl
 
 from idiolect.corpus import steps
 from idiolect.corpus.readers.decoding import decode, well_formed
+from idiolect.corpus.readers.limits import LONGEST_ARRAY, bounded_lines, read_at_most
+from idiolect.corpus.readers.members import Member
 
 BLOCK_BYTES = 1 << 25
 
 
-def _blocks(stream: IO[bytes]) -> Iterator[bytes]:
+def _blocks(member: Member) -> Iterator[bytes]:
+    stream, rest = member.stream, partial(read_at_most, member.stream, member.path, LONGEST_ARRAY)
     block = stream.read(BLOCK_BYTES)
     if block.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        block = decode(block + stream.read()).encode()
+        block = decode(block + rest()).encode()
     block = block.removeprefix(codecs.BOM_UTF8)
     if block.lstrip().startswith(b"["):  # one array, as older ConvoKit corpora have
-        block += stream.read()
+        block += rest()
         with suppress(ValueError, RecursionError):
             block = "\n".join(map(json.dumps, json.loads(decode(block)))).encode()
     while block:
-        yield block + stream.readline()
+        yield block + next(bounded_lines(stream, member.path), b"")
         block = stream.read(BLOCK_BYTES)
 
 
@@ -68,11 +72,11 @@ def _parse_block(block: bytes, schema: Mapping[str, Any]) -> pl.DataFrame:
 
 
 def read_json_lines(
-    stream: IO[bytes], fields: Sequence[str], nested: Mapping[str, Sequence[str]] | None = None
+    member: Member, fields: Sequence[str], nested: Mapping[str, Sequence[str]] | None = None
 ) -> Iterator[pl.DataFrame]:
     """The named fields as strings, and `dropped` set on each line that is not a record."""
     schema: dict[str, Any] = dict.fromkeys(fields, pl.String)
     for name, inner in (nested or {}).items():
         schema[name] = pl.Struct(dict.fromkeys(inner, pl.String))
-    for block in _blocks(stream):
+    for block in _blocks(member):
         yield _parse_block(block, schema)

@@ -23,7 +23,7 @@ SUBJECT_PREFIXES = re.compile(r"^(\s*((re|fwd?|aw|sv)\s*(\[\d+\])?\s*:|\[[^\]]*\
 def _messages(members: Members) -> Iterator[Message]:
     for member in members:
         found = False
-        for message in split_messages(member.stream):
+        for message in split_messages(member.stream, member.path):
             found = True
             yield message
         if not found:

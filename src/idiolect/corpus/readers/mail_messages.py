@@ -14,7 +14,9 @@ from email.utils import parseaddr, parsedate_to_datetime
 from typing import IO
 
 from idiolect.corpus.readers.decoding import decode
+from idiolect.corpus.readers.limits import bounded_lines, read_at_most, too_long
 
+LONGEST_MESSAGE = 1 << 27  # with its attachments
 HEADER = re.compile(rb"[!-9;-~]+:")
 ENVELOPE = re.compile(rb"From \S.*\d\d?:\d\d")
 ESCAPED_FROM = re.compile(rb">+From ")
@@ -33,21 +35,34 @@ class Headers:
     automatic: bool
 
 
-def split_messages(stream: IO[bytes]) -> Iterator[Message]:
+def is_mail(head: bytes) -> bool:
+    """A text may well open with `From:` or `Title:`, so it takes a sender and one more header."""
+    block = re.split(rb"\r?\n\r?\n", head.removeprefix(b"\xef\xbb\xbf").lstrip(), maxsplit=1)[0]
+    names = {name.lower() for name in re.findall(rb"(?m)^([\w-]+):", block)}
+    known = names & {b"date", b"subject", b"message-id", b"to"} and b"from" in names
+    return bool(
+        (HEADER.match(block) or block.startswith(b"From ")) and (known or b"received" in names)
+    )
+
+
+def split_messages(stream: IO[bytes], where: str) -> Iterator[Message]:
     """The messages of an mbox, or the one of a message file; none if the file is not mail."""
-    first = stream.readline().removeprefix(b"\xef\xbb\xbf")
+    first = stream.readline(LONGEST_MESSAGE).removeprefix(b"\xef\xbb\xbf")
     while first.isspace():
-        first = stream.readline()
+        first = stream.readline(LONGEST_MESSAGE)
     if not first.startswith(b"From "):
         if HEADER.match(first):
-            yield email.message_from_bytes(first + stream.read())
+            yield email.message_from_bytes(first + read_at_most(stream, where, LONGEST_MESSAGE))
         return
     lines: list[bytes] = []
-    for line in stream:
+    size = 0
+    for line in bounded_lines(stream, where):
+        if (size := size + len(line)) > LONGEST_MESSAGE:
+            raise too_long(where, LONGEST_MESSAGE)
         # Some programs leave a body's "From " unescaped, so an envelope needs its time too.
         if ENVELOPE.match(line) and lines and lines[-1].isspace():
             yield email.message_from_bytes(b"".join(lines))
-            lines = []
+            lines, size = [], 0
         else:
             lines.append(line[1:] if ESCAPED_FROM.match(line) else line)
     yield email.message_from_bytes(b"".join(lines))

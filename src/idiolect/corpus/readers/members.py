@@ -1,26 +1,30 @@
 """The files inside a source, streamed: folders, zip and tar archives, and compressed files."""
 
-import bz2
-import gzip
 import io
 import lzma
+import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import zstandard
 
+from idiolect.corpus.readers.compression import DECOMPRESSORS, packing_of
+from idiolect.corpus.readers.limits import BUFFER_BYTES, DEEPEST_NESTING, Expansion
 from idiolect.errors import IdiolectError
 from idiolect.files import files_under
 
 DAMAGE = (
     EOFError,
     OSError,
+    NotImplementedError,  # a zip's compression method
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
@@ -29,90 +33,102 @@ DAMAGE = (
 )
 
 
-class _ZstdStream(io.RawIOBase):
-    """zstandard's own stream reader takes a truncated file for a complete one."""
-
-    def __init__(self, source: IO[bytes]) -> None:
-        self.source = source
-        self.decoder = zstandard.ZstdDecompressor(max_window_size=1 << 31)  # as Pushshift needs
-        self.frame = self.decoder.decompressobj()
-        self.ready = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        while not self.ready:
-            compressed = self.frame.unused_data or self.source.read(1 << 16)
-            if not compressed:
-                if not self.frame.eof:
-                    raise EOFError("the file ends in the middle of a frame")
-                return 0
-            if self.frame.eof:
-                self.frame = self.decoder.decompressobj()
-            self.ready = memoryview(self.frame.decompress(compressed))
-        size = min(len(buffer), len(self.ready))
-        buffer[:size], self.ready = self.ready[:size], self.ready[size:]
-        return size
-
-
-DECOMPRESSORS: dict[str, Any] = {
-    ".gz": gzip.open,
-    ".tgz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-    ".zst": lambda stream: io.BufferedReader(_ZstdStream(stream)),
-}
-
-
 @dataclass(frozen=True)
 class Member:
     path: str  # as it lies in the source, less any compression suffix
-    stream: IO[bytes]
+    stream: "io.BufferedReader[Any]"
+    expansion: Expansion
 
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).name
 
+    @property
+    def head(self) -> bytes:
+        """Its first few thousand bytes, while nothing has been read."""
+        return self.stream.peek(1)[: 1 << 14]
 
-def _unpack(path: str, stream: IO[bytes]) -> Iterator[Member]:
-    suffix = PurePosixPath(path).suffix
-    if decompress := DECOMPRESSORS.get(suffix.lower()):
-        inner = path.removesuffix(suffix) + (".tar" if suffix.lower() == ".tgz" else "")
-        yield from _unpack(inner, decompress(stream))
-    elif suffix.lower() == ".zip":
-        with zipfile.ZipFile(stream) as archive:
-            for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-                if not entry.is_dir():
-                    with archive.open(entry) as packed:
-                        yield from _unpack(f"{path}/{entry.filename}", packed)
-    elif suffix.lower() == ".tar":
-        with tarfile.open(fileobj=stream, mode="r|") as tar:
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        if self.stream.seekable():
+            yield self.stream
+            return
+        with TemporaryFile() as copy:
+            shutil.copyfileobj(self.stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+def _unzip(member: Member, depth: int) -> Iterator[Member]:
+    with member.seekable() as stream, zipfile.ZipFile(stream) as archive:
+        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        member.expansion.expect(sum(entry.file_size for entry in entries))
+        if any(entry.flag_bits & 1 for entry in entries):
+            raise IdiolectError(f"{member.path} needs a password. Unpack it yourself.")
+        if "[Content_Types].xml" in archive.NameToInfo:  # an office document is one file
+            stream.seek(0)
+            yield Member(member.path, stream, member.expansion)  # type: ignore[arg-type]
+            return
+        for entry in entries:
+            if not entry.is_dir():
+                with archive.open(entry) as packed:
+                    yield from _inside(member, f"{member.path}/{entry.filename}", packed, depth)
+
+
+def _refuse_a_bomb(member: Member, packing: str) -> None:
+    """Unpacks what is buffered, and no more. Parsing up to the limit could take minutes."""
+    size, start = 0, DECOMPRESSORS[packing](io.BytesIO(member.stream.peek(1)))
+    with suppress(*DAMAGE):
+        while piece := start.read(1 << 20):
+            member.expansion.expect(size := size + len(piece))
+
+
+def _inside(outer: Member, path: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
+    if depth == DEEPEST_NESTING:
+        raise IdiolectError(f"{outer.path} is packed more than {depth} deep, which is the limit.")
+    return _unpack(Member(path, outer.expansion.watch(stream), outer.expansion), depth + 1)
+
+
+def _unpack(member: Member, depth: int = 0) -> Iterator[Member]:
+    if member.name.startswith((".", "~$")):  # hidden, or the lock of an open workbook
+        return
+    suffix = PurePosixPath(member.path).suffix
+    packing = packing_of(member.head, suffix.lower())
+    if packing in DECOMPRESSORS:
+        _refuse_a_bomb(member, packing)
+        endings = {".tgz": ".tar"} | dict.fromkeys(DECOMPRESSORS, "")
+        path = member.path.removesuffix(suffix) + endings.get(suffix.lower(), suffix)
+        yield from _inside(member, path, DECOMPRESSORS[packing](member.stream), depth)
+    elif packing == ".zip":
+        yield from _unzip(member, depth)
+    elif packing == ".tar":
+        with tarfile.open(fileobj=member.stream, mode="r|") as tar:
             for header in tar:
                 if header.isfile() and (content := tar.extractfile(header)):
-                    yield from _unpack(f"{path}/{header.name}", content)
-        while stream.read(1 << 20):  # a decompressor checks its checksum only at the very end
+                    yield from _inside(member, f"{member.path}/{header.name}", content, depth)
+        while member.stream.read(1 << 20):  # a decompressor checks its checksum only at the end
             pass
-    elif not PurePosixPath(path).name.startswith("."):
-        yield Member(path, stream)
+    else:
+        yield member
 
 
 class Members:
-    """Can be iterated more than once. Nothing is extracted to disk."""
+    """Can be iterated more than once. Nothing is extracted under its own name."""
 
     def __init__(self, sources: Sequence[Path], include: Sequence[str] = ()) -> None:
         self.sources = sources
         self.include = include
         self.current = sources[0]
         self.passed_over: set[str] = set()
+        self.remarks: dict[str, None] = {}  # how the files were read, each said once
 
     def __iter__(self) -> Iterator[Member]:
         for source in self.sources:
             for file in files_under(source):
                 self.current = file
                 path = file.absolute().relative_to(source.absolute().parent).as_posix()
-                with file.open("rb") as stream:
-                    for member in _unpack(path, stream):
+                with io.BufferedReader(io.FileIO(str(file)), BUFFER_BYTES) as stream:
+                    for member in _unpack(Member(path, stream, Expansion(stream))):
                         if self._included(member.path):
                             yield member
                         else:
@@ -125,6 +141,9 @@ class Members:
 
     def pass_over(self, member: Member) -> None:
         self.passed_over.add(member.path)
+
+    def remark(self, text: str) -> None:
+        self.remarks[text] = None
 
     def damaged(self, cause: Exception) -> IdiolectError:
         return IdiolectError(

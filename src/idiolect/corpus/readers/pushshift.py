@@ -20,7 +20,7 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
         if not FILE_NAME.fullmatch(member.name):
             members.pass_over(member)
             continue
-        for frame in read_json_lines(member.stream, FIELDS):
+        for frame in read_json_lines(member, FIELDS):
             yield frame.select(
                 "dropped",
                 author=unless_deleted(pl.col("author")),

@@ -1,0 +1,62 @@
+"""What a cleaned corpus is like: enough to show it to its owner, and to choose settings for it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pandas as pd
+
+from idiolect.corpus.words import WORD
+
+ENGLISH_SHARE, SAMPLE = 0.25, 500  # of function words, which make up half of English prose
+MOST_VALUES, FEWEST_AUTHORS = 30, 4
+COUNTS = r"""
+SELECT count(*), count(DISTINCT author), count(DISTINCT domain), coalesce(sum(words), 0),
+       coalesce(median(words), 0)::INT, count(time), min(time)::DATE::TEXT, max(time)::DATE::TEXT
+FROM (SELECT *, len(regexp_extract_all(text, '\S+')) AS words FROM texts)
+"""
+SOME_AUTHORS = "SELECT author FROM texts GROUP BY author ORDER BY count(*) DESC, author LIMIT 3"
+SOME_TEXTS = f"SELECT text[:2000] FROM texts ORDER BY hash(text_id) LIMIT {SAMPLE}"
+
+
+@dataclass(frozen=True)
+class Survey:
+    texts: int
+    authors: int
+    domains: int
+    words: int
+    median_words: int
+    dated: int
+    first: str | None
+    last: str | None
+    some_authors: list[str]
+    english: bool
+    attributes: dict[str, str | None]  # each with why it cannot be probed, if it cannot
+
+
+def _unfit(values: pd.DataFrame) -> str | None:
+    single = values.drop_duplicates("author", keep=False)["value"]
+    if 2 * len(single) < values["author"].nunique():
+        return "it varies within most authors"
+    if pd.to_numeric(single, errors="coerce").notna().all() and single.nunique() > 2:
+        return None
+    if (groups := single.value_counts()).size > max(MOST_VALUES, len(single) / FEWEST_AUTHORS):
+        return "it has too many values"
+    few = (groups >= FEWEST_AUTHORS).sum() < 2
+    return f"fewer than 2 of its values have {FEWEST_AUTHORS} authors" if few else None
+
+
+def survey(cleaned: Path, attributes: pd.DataFrame, function_words: Collection[str]) -> Survey:
+    with duckdb.connect() as database:
+        database.execute("SET enable_progress_bar = false")
+        database.read_parquet(str(cleaned)).create_view("texts")
+        (counts,) = database.sql(COUNTS).fetchall()
+        authors, texts = (
+            [own for (own,) in database.sql(query).fetchall()]
+            for query in (SOME_AUTHORS, SOME_TEXTS)
+        )
+    words, common = WORD.findall(" ".join(texts).lower()), set(function_words)
+    english = sum(word in common for word in words) > ENGLISH_SHARE * len(words)
+    unfit = {str(name): _unfit(own) for name, own in attributes.groupby("attribute")}
+    return Survey(*counts, some_authors=authors, english=english, attributes=unfit)  # type: ignore[misc]
