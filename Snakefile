@@ -14,6 +14,7 @@ include: "workflow/rules/train.smk"
 include: "workflow/rules/idiolects.smk"
 include: "workflow/rules/analogies.smk"
 include: "workflow/rules/probes.smk"
+include: "workflow/rules/evidence.smk"
 include: "workflow/rules/fingerprints.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
@@ -34,6 +35,6 @@ rule verification:
 
 
 rule prepare:
-    """Everything before training: see the funnel and the pairs before spending GPU hours."""
+    """Everything before training: see the funnel, the pairs and the audit before spending GPU hours."""
     input:
-        collect(TABLE, table=["funnel", "pairs"], form=FORMS),
+        collect(TABLE, table=["funnel", "pairs", "audit"], form=FORMS),

@@ -19,9 +19,11 @@ corpus_defaults:
   skip_below_words: 0 # drop short texts while reading, to save disk on a huge source
   keep_downloads: true # false deletes each download once it has been read
   simulated: false # true labels the corpus so in every table
+  encoding: null # of a table or of text files, if it is neither Unicode nor cp1252
+  date_order: null # dmy or mdy, where a table's dates do not show it
 
-# Per corpus. The columns that the `table` format reads.
-columns: {author: author, text: text, domain: null, time: null}
+# Per corpus. The columns that the `table` format reads: `auto` finds a usual name, null none.
+columns: {author: auto, text: auto, domain: auto, time: auto, thread: auto}
 
 cleaning: # per corpus
   # Case matters and * matches anything, so "*Bot" spares Talbot.
@@ -45,6 +47,8 @@ cleaning: # per corpus
   signature_repeats: 2 # a closing line found in this many texts of an author goes; null keeps it
 
 filters: # per corpus
+  window_words: null # cut long texts into windows of so many words
+  join_short: false # join an author's short texts up to min_words
   min_words: 50
   min_texts_per_domain: 5 # an author's domains with fewer are left out
   min_domains: 2 # not applied to a corpus that has no domains
@@ -181,7 +185,7 @@ verification:
 # What a corpus gets besides Tables 1 and 10; docs/experiments.md says what each one makes.
 experiments: [
   ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes,
-  split_half, stability, sociolects, influence,
+  split_half, stability, sociolects, influence, calibration,
 ]
 
 analysed:
@@ -255,6 +259,10 @@ probes: # per corpus
   head_epochs: 10 # of the head on the frozen model
   epochs: 2 # these two are for fine-tuning, of which the paper gives no settings
   learning_rate: 2.0e-5
+
+calibration: # per corpus
+  models: [sroberta, contrastive, static] # those of them that the corpus has
+  max_authors: 2000 # of the test authors
 
 # The next seven sections, all per corpus, are for the fingerprints of Perifanos et al. (2019).
 fingerprints:

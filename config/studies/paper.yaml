@@ -1,7 +1,9 @@
 # The papers' corpora at full size, with the settings of config.yaml. It needs a cluster.
 # The second paper's tweets are not public, so its experiments run on the blogs, as it also did.
-experiments:
-  [ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes]
+experiments: [
+  ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes,
+  calibration,
+]
 
 corpora:
   amazon:
@@ -63,6 +65,6 @@ corpora:
     format: blogs
     base: https://u.cs.biu.ac.il/~koppel/blogs/
     source: blogs.zip
-    experiments: [idiolects, analogies, probes, split_half, stability, sociolects, influence]
+    experiments: [idiolects, analogies, probes, calibration, split_half, stability, sociolects, influence]
     checksums:
       blogs.zip: 1dfa6996663515a4baf8c1b71713ce8fe9a314b13778701447e4663bbc64c983

@@ -8,7 +8,7 @@ corpora:
     filters: {min_texts_per_domain: 1, min_texts: 5}
     splits: {train: 0.6, dev: 0.1, test: 0.3}
     models: [ngram, static, domain]
-    experiments: []
+    experiments: [calibration]
   blogs:
     format: blogs
     source: blogs.zip
@@ -25,5 +25,5 @@ corpora:
     models: [static]
     stability: {min_texts: 20}
 
-experiments: [split_half, stability, sociolects, influence]
+experiments: [split_half, stability, sociolects, influence, calibration]
 hardware: {models_at_once: 2}

@@ -1,1 +1,20 @@
-"""The study of individual writing style."""
+"""The study of individual writing style. `load` opens a trained model: see docs/commands.md."""
+
+from __future__ import annotations
+
+from os import PathLike
+from typing import TYPE_CHECKING
+
+from idiolect.errors import IdiolectError
+
+if TYPE_CHECKING:
+    from idiolect.api import Model
+
+__all__ = ["IdiolectError", "load"]
+
+
+def load(folder: str | PathLike[str]) -> Model:
+    """Open a model folder, with no network. A damaged one raises `IdiolectError`."""
+    from idiolect.api import Model  # here, so that importing the package stays instant
+
+    return Model(folder)

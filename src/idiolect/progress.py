@@ -34,4 +34,5 @@ def progress(description: str, unit: str, total: float | None = None, done: floa
         delay=SECONDS_BETWEEN_LINES,
         miniters=1,
         leave=False,
+        position=0,  # or a counter within another would write cursor movements
     )

@@ -25,7 +25,7 @@ Share = Annotated[float, Field(gt=0, lt=1), _NUMBER]
 Cosine = Annotated[float, Field(ge=-1, le=1), _NUMBER]
 Text = Annotated[str, Field(min_length=1)]
 Texts = Annotated[list[Text], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)]
-Format = Literal["amazon", "blogs", "convokit", "mail", "pushshift", "table"]
+Format = Literal["amazon", "blogs", "convokit", "folders", "mail", "pushshift", "table"]
 Rate = Annotated[float, Field(ge=0, lt=1), _NUMBER]
 View = Literal["original", "tokens", "sentences", "function", "content"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]
@@ -63,6 +63,8 @@ class Origin(TypedDict):
     skip_below_words: Count
     keep_downloads: bool
     simulated: bool
+    encoding: Text | None
+    date_order: Literal["dmy", "mdy"] | None
 
 
 class Columns(TypedDict):
@@ -70,6 +72,7 @@ class Columns(TypedDict):
     text: Text
     domain: Text | None
     time: Text | None
+    thread: Text | None
 
 
 class Cleaning(TypedDict):
@@ -79,6 +82,8 @@ class Cleaning(TypedDict):
 
 
 class Filters(TypedDict):
+    window_words: Positive | None
+    join_short: bool
     min_words: Annotated[int, Field(ge=1, le=1000), _NUMBER]  # RE2 counts no further
     min_texts_per_domain: Positive
     min_domains: Positive
@@ -261,6 +266,11 @@ class Probes(TypedDict):
     epochs: Positive
     learning_rate: Amount
     batch_texts: Positive
+
+
+class Calibration(TypedDict):
+    models: Texts
+    max_authors: Several
 
 
 class Fingerprints(TypedDict):

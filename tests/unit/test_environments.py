@@ -11,7 +11,7 @@ from idiolect.study.tables import FAMILIES, FIGURE_SOURCES
 from support.project import ROOT
 
 ENVS = ROOT / "envs"
-FORMATS = ("amazon", "blogs", "convokit", "mail", "pushshift", "table")
+FORMATS = ("amazon", "blogs", "convokit", "folders", "mail", "pushshift", "table")
 VIEWS = [f"text.views.{name}" for name in ("tokens", "sentences", "function", "content")]
 METHODS = ("paragraph", "glove", "tfidf", "mean", "fused")
 ENVIRONMENT = {True: "torch-cpu", False: "text"}
@@ -30,6 +30,8 @@ JOBS = [
         for family, needs in FAMILIES.items()
     ),
     ("embed_texts", ["models.siamese", "models.lstm", *VIEWS], "torch-cpu"),
+    ("calibrate_model", ["models.glad"], "text"),
+    ("calibrate_model", ["models.static"], "torch-cpu"),
     ("embed_writing", ["models.static"], "torch-cpu"),
     ("match_halves", [f"fingerprints.methods.{name}" for name in METHODS], "text"),
     ("shift_styles", ["models.siamese"], "torch-cpu"),

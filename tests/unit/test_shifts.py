@@ -8,13 +8,13 @@ import torch
 from idiolect.analysis.analogies import AnalogyProbe
 from idiolect.analysis.offsets import graded_change, mean_pairwise_cosine
 from idiolect.analysis.stimuli import Stimuli
+from idiolect.corpus.words import WORD
 from idiolect.errors import Unsupported
 from idiolect.models.device import Device
 from idiolect.models.embedder import Embedder
 from idiolect.models.folder import Description
 from idiolect.models.pretrained import load_tokenizer
 from idiolect.text.shifts import Shift
-from idiolect.text.words import WORD
 from support.encoders import build_encoder
 from support.project import defaults, planned
 from support.prose import random_texts

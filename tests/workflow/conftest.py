@@ -118,6 +118,7 @@ def finished_paper(tmp_path_factory, encoder_folder):
                 "probed": {"extremes": 0.25, "max_texts": 120},
                 "probes": {"seeds": 1, "epochs": 1},
                 "fingerprints": {"methods": ["pv-dm", "fused"], "mapped": ["fused"]},
+                "calibration": {"models": ["glad"]},
                 "population": {"min_texts": 4},
                 "split_half": {"authors": [10, 40], "dimensions": [8, 16], "texts": [2, 4]},
                 "stability": {"min_texts": 3},

@@ -64,7 +64,7 @@ def test_the_same_seed_gives_the_same_tables_even_after_a_kill(unrun, finished, 
     assert "Resuming after step" in project.run()
 
     expected = sorted((finished.folder / "results/controls/tables").iterdir())
-    assert len(expected) == 15
+    assert len(expected) == 18
     for table in expected:
         assert (results / "tables" / table.name).read_text() == table.read_text()
     assert not list(results.glob("checkpoints/*/*"))

@@ -150,7 +150,13 @@ def test_a_baseline_and_a_view_edited(project):
     elsewhere = {
         job.replace("amazon", name) for job in trained("glad") for name in ("reddit", "blogs")
     }
-    assert project.pending() == expected | elsewhere
+    calibration = {
+        "calibrate_model/amazon.glad",
+        "tabulate/calibration_points",
+        *tables("calibration"),
+    }
+    calibration |= {f"plot_figure/amazon.{name}" for name in ("tippett", "reliability")}
+    assert project.pending() == expected | elsewhere | calibration
 
 
 def test_a_shift_added_and_the_function_words_edited(project):

@@ -41,7 +41,7 @@ def test_comments_edited(project):
 
 def test_table_style_edited(project):
     project.edit("src/idiolect/report/formats.py", r"\toprule", r"\hline")
-    names = ("verification", "errors", "funnel", "pairs", "prices")
+    names = ("verification", "errors", "funnel", "pairs", "prices", "audit")
     assert project.pending() == {f"render_table/{name}" for name in names}
 
 
@@ -78,12 +78,15 @@ def test_one_model_removed(project):
 
 def test_input_of_one_corpus_changed(project):
     append_record(project.folder / "shuffled/categoryFilesSmall/Books_5.json.gz", b"{}\n")
-    corpus = {f"{rule}/shuffled" for rule in ("clean_corpus", "filter_corpus", "sample_pairs")}
+    corpus = {
+        f"{rule}/shuffled"
+        for rule in ("clean_corpus", "filter_corpus", "sample_pairs", "audit_corpus")
+    }
     assert project.pending() == (
         {"read_source/shuffled.categoryFilesSmall"}
         | corpus
         | trained("shuffled.sroberta", "shuffled.domain")
-        | tables("funnel", "pairs")
+        | tables("funnel", "pairs", "audit")
     )
 
 

@@ -77,6 +77,6 @@ def test_the_paper_study_runs_on_slurm(paper, cluster):
         assert job["Partition"] == ("cards" if on_gpu else "batch")
         submitted.add(rule)
     corpus_rules = {"read_source", "read_prices", "clean_corpus", "filter_corpus", "sample_pairs"}
-    assert submitted == corpus_rules | {"train_model", "score_pairs"}
+    assert submitted == corpus_rules | {"audit_corpus", "train_model", "score_pairs"}
 
     assert paper.pending("--config", "study=paper") == set()

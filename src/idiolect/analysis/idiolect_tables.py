@@ -11,8 +11,8 @@ from scipy.stats import spearmanr
 
 from idiolect.analysis.rows import Row, not_run, notes, training_behind
 from idiolect.corpus.schema import read_texts
+from idiolect.corpus.words import first_tokens
 from idiolect.models.folder import Description
-from idiolect.text.words import first_tokens
 
 EXCERPT_TOKENS, TEXTS_SHOWN = 100, 2
 CONTACTS = re.compile(r"[\w.+-]*@\w[\w.-]*\w|\bu/[\w-]+|\+?\(?\d(?:[ ().-]{0,2}\d){6,}")

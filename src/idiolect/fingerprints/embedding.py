@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
 from idiolect.fingerprints.documents import TEXTS_PER_BATCH
-from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import load_model
 from idiolect.progress import progress
@@ -20,10 +19,11 @@ VECTOR = pa.list_(pa.float16())
 
 def embed_writing(folder: Path, texts: Path, output: Path, hardware: Hardware) -> None:
     """A text's vector is the sum of its windows' unit vectors. Rows match those of `texts`."""
-    if reason := read_description(folder).facts.get("unsupported"):
-        write_unsupported(output, Unsupported(f"its encoder was not trained, as {reason}"))
+    try:
+        model, source = load_model(folder, hardware), pq.ParquetFile(texts)
+    except Unsupported as reason:
+        write_unsupported(output, reason)
         return
-    model, source = load_model(folder, hardware), pq.ParquetFile(texts)
 
     def embedded(column: pa.Array) -> pa.Array:
         present = column.is_valid().to_numpy(zero_copy_only=False)

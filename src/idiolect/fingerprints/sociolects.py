@@ -67,6 +67,7 @@ def characteristic_words(
     deviations = np.sqrt(np.maximum(rates.power(2).mean(axis=0) - means**2, 1e-12))
     excess = (rates[members].mean(axis=0) - means) / deviations
     excess[counts[members].count_nonzero(axis=0) < FEWEST_USERS] = 0
+    excess[[any(map(str.isdigit, term)) for term in terms]] = 0  # no telephone numbers
     best = np.argsort(-excess, kind="stable")[:wanted]
     return [terms[term] for term in best if excess[term] > 0]
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from idiolect.corpus.words import first_tokens
 from idiolect.files import read_json
 from idiolect.models.device import Device, choose_device
 from idiolect.models.folder import read_description
@@ -20,7 +21,6 @@ from idiolect.models.recurrent import BiLstm
 from idiolect.models.weights import load_weights
 from idiolect.text.paired import paired_texts
 from idiolect.text.sentences import sentence_words
-from idiolect.text.words import first_tokens
 
 VOCABULARY = "vocabulary.json"
 SENTENCE_TOKENS, TOKEN_CHARACTERS = 20, 15

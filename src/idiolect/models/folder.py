@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from idiolect.errors import IdiolectError
-from idiolect.files import read_json, write_json
+from idiolect.files import files_under, read_json, sha256_of, write_json
 
 FORMAT_VERSION = 1
+DESCRIPTION, CARD = "model.json", "README.md"
 
 
 @dataclass(frozen=True)
@@ -18,26 +19,56 @@ class Description:
     settings: Mapping[str, Any]
     threshold: float  # a score above it means "same author"
     facts: dict[str, Any] = field(default_factory=dict)  # about the encoder and the training
+    summary: str = ""
 
 
-def write_description(folder: Path, description: Description, summary: str) -> None:
-    write_json(folder / "model.json", {"format_version": FORMAT_VERSION} | asdict(description))
+def _card(description: Description) -> str:
     details = json.dumps({"settings": description.settings, **description.facts}, indent=2)
-    (folder / "README.md").write_text(
-        f"# An idiolect model: {description.recipe}\n\n{summary} A score above "
-        f"{description.threshold:.4f} counts as the same author.\n\n"
-        "It is meant for research on writing style. Its scores hold for texts like those it was "
-        "measured on, and are no proof of who wrote a text.\n\n"
-        f"```json\n{details}\n```\n",
-        "utf-8",
+    calibration = "It is not calibrated, so it gives scores and no likelihood ratios."
+    if measured := description.facts.get("calibration"):
+        calibration = (
+            f"Its likelihood ratios were calibrated on {measured['authors']} authors who were used "
+            f"for neither training nor stopping. Across halves of them, Cllr is "
+            f"{measured['cllr']:.3f} and the equal error rate {measured['eer']:.3f}."
+        )
+    return (
+        f"# An idiolect model: {description.recipe}\n\n{description.summary} A score above "
+        f"{description.threshold:.4f} counts as the same author.\n\n{calibration}\n\n"
+        "It is meant for research on writing style. Its answers hold for texts like those it was "
+        "measured on, and are no proof of who wrote a text. Do not use it to unmask people who "
+        "write anonymously.\n\n"
+        f"```json\n{details}\n```\n"
     )
 
 
-def read_description(folder: Path) -> Description:
+def write_description(folder: Path, description: Description) -> None:
+    """The last thing to be written, since it records the other files' checksums."""
+    folder.mkdir(parents=True, exist_ok=True)
+    others = [file for file in files_under(folder) if file.name not in (DESCRIPTION, CARD)]
+    checksums = {file.relative_to(folder).as_posix(): sha256_of(file) for file in others}
+    stored = {"format_version": FORMAT_VERSION, **asdict(description), "sha256": checksums}
+    write_json(folder / DESCRIPTION, stored)
+    (folder / CARD).write_text(_card(description), "utf-8")
+
+
+def _read(folder: Path) -> tuple[Description, dict[str, str]]:
     try:
-        stored = read_json(folder / "model.json")
+        stored = read_json(folder / DESCRIPTION)
         if (version := stored.pop("format_version")) > FORMAT_VERSION:
             raise IdiolectError(f"{folder} has format {version}, which needs a newer idiolect.")
-        return Description(**stored)
+        checksums = dict(stored.pop("sha256", {}))
+        return Description(**stored), checksums
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise IdiolectError(f"{folder} is not a whole model folder: {error!r}") from None
+
+
+def read_description(folder: Path) -> Description:
+    return _read(folder)[0]
+
+
+def require_intact(folder: Path) -> None:
+    present = {file.relative_to(folder).as_posix(): file for file in files_under(folder)}
+    for name, checksum in _read(folder)[1].items():
+        if name not in present or sha256_of(present[name]) != checksum:
+            fault = "has changed" if name in present else "is missing"
+            raise IdiolectError(f"The model in {folder} is damaged: {name} {fault}.")

@@ -9,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from idiolect.corpus.words import first_tokens
 from idiolect.files import read_json
 from idiolect.models.device import choose_device
 from idiolect.models.folder import read_description
@@ -17,7 +18,6 @@ from idiolect.models.weights import load_weights
 from idiolect.text.paired import paired_texts
 from idiolect.text.stylometry import Stylometry
 from idiolect.text.tagging import tag
-from idiolect.text.words import first_tokens
 
 FEATURES = "features.json"
 HIDDEN, DROPOUT = 500, 0.9

@@ -15,6 +15,7 @@ from idiolect.models.device import Device
 from idiolect.text.tokens import special_tokens
 
 CPU_ACTIVATION_BYTES = 4e9
+OWN_FILES: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ def _quieten() -> None:
 def load_tokenizer(folder: Path) -> Any:
     _quieten()
     try:
-        tokenizer = AutoTokenizer.from_pretrained(folder, local_files_only=True)
+        tokenizer = AutoTokenizer.from_pretrained(folder, **OWN_FILES)
     except (OSError, ValueError) as error:
         raise IdiolectError(f"Cannot open the tokeniser in {folder}: {error}") from None
     if len(tokenizer) <= len(tokenizer.all_special_ids):  # transformers makes up an empty one
@@ -69,15 +70,15 @@ def load_pretrained(folder: Path, settings: Mapping[str, Any]) -> Pretrained:
     """Attention is fused wherever the architecture allows: that is transformers' default."""
     tokenizer = load_tokenizer(folder)
     try:
-        config = AutoConfig.from_pretrained(folder, local_files_only=True)
+        config = AutoConfig.from_pretrained(folder, **OWN_FILES)
         depth = config.num_hidden_layers
         _keep_first_layers(config, settings["layers"] or depth)
         transformer, loading = AutoModel.from_pretrained(
             folder,
             config=config,
             dtype=torch.float32,
-            local_files_only=True,
             output_loading_info=True,
+            **OWN_FILES,
         )
     except (OSError, ValueError) as error:
         raise IdiolectError(f"Cannot open the encoder in {folder}: {error}") from None
@@ -111,5 +112,5 @@ def save_architecture(transformer: Any, tokenizer: Any, folder: Path) -> None:
 def load_architecture(folder: Path) -> tuple[Any, Any]:
     """A transformer with no weights yet, and its tokeniser."""
     tokenizer = load_tokenizer(folder)
-    config = AutoConfig.from_pretrained(folder, local_files_only=True)
-    return AutoModel.from_config(config), tokenizer
+    config = AutoConfig.from_pretrained(folder, **OWN_FILES)
+    return AutoModel.from_config(config, trust_remote_code=False), tokenizer

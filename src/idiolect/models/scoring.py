@@ -1,18 +1,26 @@
 """Scoring the development and test pairs with any model."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from idiolect.errors import IdiolectError, Unsupported
 from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
 
 
 def load_model(folder: Path, hardware: Hardware) -> Any:
-    recipe = read_description(folder).recipe
-    return import_module(f"idiolect.models.{recipe}").load(folder, hardware)
+    description = read_description(folder)
+    if reason := description.facts.get("unsupported"):
+        raise Unsupported(f"the model was not trained, as {reason}")
+    name = f"idiolect.models.{description.recipe}"
+    known = str(description.recipe).isidentifier() and find_spec(name)
+    if not known or not hasattr(module := import_module(name), "load"):
+        raise IdiolectError(f"{folder} has the recipe {description.recipe!r}, which is unknown.")
+    return module.load(folder, hardware)
 
 
 def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> pd.DataFrame:

@@ -32,6 +32,11 @@ CAPTIONS = {
     "funnel": "Texts and authors left after each step of cleaning and filtering.",
     "pairs": "Pairs reached in each split, by author and domain.",
     "prices": "Product records in each metadata file, by what became of their price.",
+    "audit": "What could let a model score without style. Near copies share half of their "
+    "three-word runs; a signature closes, and a likely bot opens or nearly repeats, half of an "
+    "author's texts.",
+    "calibration": "Likelihood ratios on test authors, by the words on the shorter side. Each half "
+    "of the authors is calibrated on the other. Cllr is 1 for a model that tells nothing.",
     "population": "Texts and authors left for the fingerprints after each step.",
     "split_half": "Finding the second half of an author's texts from the first, among all other "
     f"halves. {WILSON}",

@@ -8,13 +8,13 @@ import pandas as pd
 from idiolect.report.captions import caption
 
 WORDS = {"f1": "F1", "auc": "AUC", "holm": "(Holm)", "p": "p", "a": "A", "b": "B"} | {
-    name: name.upper() for name in ("mrr", "ami")
+    name: name.upper() for name in ("mrr", "ami", "eer")
 }
 # Names and texts stay as they are, even if they look like numbers.
 LABELS = (
     *("corpus", "model", "other_model", "step", "split", "source", "encoder", "tokenizer", "shift"),
     *("attribute", "group", "group_a", "group_b", "text", "note"),
-    *("method", "words", "author", "neighbour", "nearest"),
+    *("method", "words", "check", "author", "neighbour", "nearest"),
 )
 SETTINGS = ("same_margin", "different_margin", "alpha", "mask_rate", "learning_rate")
 CSV_ONLY = ("threshold",)

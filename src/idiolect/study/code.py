@@ -17,6 +17,7 @@ SOURCE_ROOT = Path(__file__).parents[2]
 # These report on a job or describe its input, and cannot change what it writes.
 INERT = {"idiolect.errors", "idiolect.jobs", "idiolect.progress", "idiolect.settings"}
 CONDA_NAMES = {
+    "dateutil": "python-dateutil",
     "duckdb": "python-duckdb",
     "en_core_web_sm": "spacy-model-en_core_web_sm",
     "matplotlib": "matplotlib-base",
@@ -87,6 +88,10 @@ def reach(script: Path, modules: Iterable[str], root: Path) -> tuple[dict[str, s
             trees[module], imported = _parse(path)
             waiting.extend(imported)
     return trees, libraries
+
+
+def package_digest() -> str:
+    return digest_of([_parse(path)[0] for path in sorted(SOURCE_ROOT.glob("idiolect/**/*.py"))])
 
 
 def code_digest(

@@ -12,7 +12,7 @@ from idiolect.study.retrainings import Retrainings, ScoreRow
 
 EXPERIMENTS = (
     *("ordering", "word_classes", "tokenizers", "idiolects", "partitions"),
-    *("analogies", "hyperparameters", "probes", *fingerprints.EXPERIMENTS),
+    *("analogies", "hyperparameters", "probes", "calibration", *fingerprints.EXPERIMENTS),
 )
 
 
@@ -22,17 +22,22 @@ class Experiments:
     model: str  # the one that the thirds, the sweep, the analogies and the probes use
     compared: list[str]  # those whose authors are scored, with `model` first
     score_rows: dict[str, list[ScoreRow]]  # by table
+    calibrated: list[str]
     fine_tuned: Model | None  # the encoder of the `finetuned` probe
 
 
 def plan_experiments(
-    config: Mapping[str, Any], planner: ModelPlanner, chosen: list[str], models: list[str]
+    config: Mapping[str, Any],
+    planner: ModelPlanner,
+    chosen: list[str],
+    models: list[str],
+    calibrated: list[str],
 ) -> Experiments:
     """`models` are the corpus's rows of Table 1. No other is ablated or compared."""
     analysed = section(settings.Analysed, config["analysed"], "analysed")
     retrainable = [name for name in planner.names_of(*RETRAINABLE) if name in planner.listed]
     main = analysed["model"]
-    if set(chosen) - {"tokenizers", *fingerprints.EXPERIMENTS}:
+    if set(chosen) - {"tokenizers", "calibration", *fingerprints.EXPERIMENTS}:
         one_of(main, retrainable, "analysed.model")
     trained = [main, *models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]
 
@@ -43,6 +48,7 @@ def plan_experiments(
     ablated = among(analysed["ablated"], retrainable, "analysed.ablated")
     embedders = planner.names_of(*EMBEDDERS)
     compared = among([main, *analysed["compared"]], embedders, "analysed.compared")
+    calibrated = among(calibrated, planner.listed, "calibration.models")
     retrainings = Retrainings(config, planner)
     possible = {
         "ordering": retrainings.ordering(ablated),
@@ -55,4 +61,4 @@ def plan_experiments(
     rows = {"verification": table_1, "errors": table_1}
     rows |= {table: list(planned) for table, planned in possible.items() if table in chosen}
     fine_tuned = planner.encoder_of(main) if "probes" in chosen else None
-    return Experiments(chosen, main, compared, rows, fine_tuned)
+    return Experiments(chosen, main, compared, rows, calibrated, fine_tuned)

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import one_of, safe_name
+from idiolect.study.checks import mapping, one_of, safe_name
 from idiolect.study.sources import plain
 
 
@@ -26,9 +26,9 @@ def merge(weak: Mapping[str, Any], strong: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        return yaml.safe_load(path.read_text("utf-8-sig")) or {}
+        return mapping(yaml.safe_load(path.read_text("utf-8-sig")) or {}, str(path))
     except (yaml.YAMLError, UnicodeError) as error:
         raise IdiolectError(f"{path} is not valid YAML: {error}") from None
 
@@ -37,7 +37,7 @@ def stack(
     folder: Path, overrides: Mapping[str, Any], files: Sequence[Path], default: str | None
 ) -> dict[str, Any]:
     """The study's whole config. `overrides` already holds what `files` say."""
-    base = _read(folder / "config.yaml")
+    base = read_yaml(folder / "config.yaml")
     built_in = {path.stem: path for path in (folder / "studies").glob("*.yaml")}
     if "study" in overrides:
         name = safe_name(overrides["study"], "study")
@@ -47,7 +47,7 @@ def stack(
         name = plain(files[-1].stem)
     else:
         name = default or base["study"]
-    study = _read(built_in[name]) if name in built_in else {}
+    study = read_yaml(built_in[name]) if name in built_in else {}
     return merge(merge(base, study), overrides) | {"study": name}
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from idiolect import settings
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import entries, known_keys, mapping, names, one_of, safe_name, section
+from idiolect.study.checks import entries, known_keys, mapping, names, one_of, section
 from idiolect.study.encoders import EncoderSource
 from idiolect.study.experiments import EXPERIMENTS, Experiments, plan_experiments
 from idiolect.study.fingerprints import Methods, plan_methods
@@ -30,6 +31,7 @@ CORPUS_SECTIONS: dict[str, type] = {
     "analogies": settings.Analogies,
     "probed": settings.Probed,
     "probes": settings.Probes,
+    "calibration": settings.Calibration,
     "fingerprints": settings.Fingerprints,
     "population": settings.Population,
     "author_vectors": settings.AuthorVectors,
@@ -66,6 +68,7 @@ class Corpus:
     analogies: settings.Analogies
     probed: settings.Probed
     probes: settings.Probes
+    calibration: settings.Calibration
     fingerprints: settings.Fingerprints
     population: settings.Population
     author_vectors: settings.AuthorVectors
@@ -87,7 +90,9 @@ class Corpus:
 
     @property
     def reader_options(self) -> dict[str, Any]:
-        return {"columns": self.columns} if self.origin["format"] == "table" else {}
+        text: dict[str, Any] = {"encoding": self.origin["encoding"]}
+        table = text | {"columns": self.columns, "date_order": self.origin["date_order"]}
+        return {"folders": text, "table": table}.get(self.origin["format"], {})
 
     @property
     def known(self) -> list[str]:
@@ -159,7 +164,13 @@ def _check_sections(sections: Mapping[str, Any], key: str) -> None:
         if most is not None and most < filters[f"min_{limit}"]:
             raise IdiolectError(f"'{key}.filters.max_{limit}' should be at least min_{limit}.")
     for attribute in sections["probed"]["attributes"] or []:
-        safe_name(attribute, f"{key}.probed.attributes")
+        if not re.fullmatch(r"\w[\w.-]*", attribute):
+            raise IdiolectError(
+                f"{attribute!r} in '{key}.probed.attributes' should be a name of letters and "
+                "digits, with '_' for a space."
+            )
+    if (filters["window_words"] or math.inf) < filters["min_words"]:
+        raise IdiolectError(f"'{key}.filters.window_words' should be at least min_words.")
 
 
 def _plan_corpus(
@@ -182,6 +193,7 @@ def _plan_corpus(
             config["experiments"] if chosen is None else chosen, EXPERIMENTS, f"{key}.experiments"
         ),
         planner.listed if models is None else names(models, planner.listed, f"{key}.models"),
+        sections["calibration"]["models"],
     )
     origin = section(settings.Origin, config["corpus_defaults"] | entry, key)
     methods = plan_methods(

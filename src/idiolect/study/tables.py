@@ -30,9 +30,19 @@ FIGURE_SOURCES = {
     "split_half": "split_half",
     "stability": "stability",
     "sociolects": "sociolect_points",
+    "tippett": "calibration_points",
+    "reliability": "calibration_points",
 }
 # Too long to read, so they come as CSV alone.
-DATA_TABLES = ("shift_points", "author_scores", "group_domains", "sociolect_points", "neighbours")
+DATA_TABLES = (
+    "shift_points",
+    "author_scores",
+    "group_domains",
+    "sociolect_points",
+    "neighbours",
+    "calibration_points",
+)
+CALIBRATION_TABLES = ("calibration", "calibration_points")
 SOCIOLECT_TABLES = ("sociolects", "sociolect_agreement", "sociolect_points")
 INFLUENCE_TABLES = ("influence", "doppelgangers", "neighbours")
 IDIOLECT_TABLES = (
@@ -60,7 +70,7 @@ def _fingerprint_files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels,
 
 
 def _files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
-    for table in ("funnel", "pairs"):
+    for table in ("funnel", "pairs", "audit"):
         yield table, {}, f"corpora/{name}/{table}"
     for part in corpus.prices:
         yield "prices", {}, f"corpora/{name}/prices/{part}"
@@ -69,6 +79,10 @@ def _files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
         yield table, {}, f"{folder}/{table}"
     for table in ANALOGY_TABLES if "analogies" in experiments.names else ():
         yield table, {"model": experiments.model}, f"{folder}/{table}"
+    for model in experiments.calibrated if "calibration" in experiments.names else ():
+        yield from (
+            (own, {"model": model}, f"{folder}/{own}/{model}") for own in CALIBRATION_TABLES
+        )
     for attribute in corpus.attributes if "probes" in experiments.names else ():
         labels, own = {"attribute": attribute}, f"{folder}/probes/{attribute}"
         yield "groups", labels, f"{own}/groups"

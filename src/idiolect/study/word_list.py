@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from idiolect.corpus.readers.decoding import decode
+from idiolect.corpus.words import WORD
 from idiolect.errors import IdiolectError
-from idiolect.text.words import WORD
 
 
 def read_function_words(path: Path) -> list[str]:

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from idiolect.corpus.words import first_tokens
 from idiolect.progress import progress
 from idiolect.text.paired import PairedTexts
 from idiolect.text.sentences import sentence_words
-from idiolect.text.words import first_tokens
 
 COMMONEST = {1: 100, 2: 100, 3: 100, 4: 100, 5: 500}  # n-grams compared, by n
 MARKS = "!?;:,.-'"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-import en_core_web_sm
 from nltk import RegexpParser, Tree
 
+from idiolect.errors import Unsupported
 from idiolect.progress import progress
 
 CHUNKER = RegexpParser(r"""
@@ -29,6 +29,10 @@ class Tagged:
 
 @cache
 def _tagger() -> Any:
+    try:
+        import en_core_web_sm  # pip cannot install it along with the package
+    except ImportError:
+        raise Unsupported("it needs `python -m spacy download en_core_web_sm`") from None
     return en_core_web_sm.load(exclude=["parser", "senter", "ner", "lemmatizer", "attribute_ruler"])
 
 

@@ -12,5 +12,7 @@ if TYPE_CHECKING:
 
 
 def train(task: Task, settings: Nothing) -> None:
-    description = Description("domain", settings, 0.5, {"control": "domain alone"})
-    write_description(task.output, description, "A pair scores 1 within a domain and 0 across.")
+    summary = "A pair scores 1 within a domain and 0 across."
+    write_description(
+        task.output, Description("domain", settings, 0.5, {"control": "domain alone"}, summary)
+    )

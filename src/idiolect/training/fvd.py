@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
+from idiolect.corpus.words import first_tokens
 from idiolect.files import write_json
 from idiolect.models.device import choose_device
 from idiolect.models.fvd import FEATURES, FeatureDifference
 from idiolect.models.weights import save_weights
 from idiolect.text.stylometry import TEXTS_TO_FIT, Stylometry
 from idiolect.text.tagging import tag
-from idiolect.text.words import first_tokens
 from idiolect.training.loop import Objective, Scale, Training, backward
 from idiolect.training.task import Task
 

@@ -33,8 +33,6 @@ def train(task: Task, settings: Baseline) -> None:
     )
     threshold = equal_error_threshold(dev["same_author"], model.score(dev, task.corpus))
     write_json(task.output / REGRESSION, asdict(model))
-    write_description(
-        task.output,
-        Description("glad", settings, threshold, train.size()),
-        "A pair scores the log odds that a regression gives its hand-made features.",
-    )
+    summary = "A pair scores the log odds that a regression gives its hand-made features."
+    description = Description("glad", settings, threshold, train.size(), summary)
+    write_description(task.output, description)

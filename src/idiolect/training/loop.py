@@ -115,8 +115,9 @@ class Training:
         facts |= self.objective.train.size()
         facts |= {"epochs": len(history), "best_epoch": best, "history": history}
         facts |= {"device": device.kind, "precision": device.precision}
-        description = Description(recipe, self.settings, history[best - 1]["threshold"], facts)
-        write_description(self.task.output, description, summary)
+        threshold = history[best - 1]["threshold"]
+        description = Description(recipe, self.settings, threshold, facts, summary)
+        write_description(self.task.output, description)
         self.checkpoint.discard()
 
     def _run_epoch(self) -> int:

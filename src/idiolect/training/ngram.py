@@ -29,8 +29,6 @@ def train(task: Task, settings: Ngram) -> None:
     threshold = equal_error_threshold(dev["same_author"], model.score(dev, task.corpus))
     save_weights(model, task.output)
     model.tokenizer.save_pretrained(task.output)
-    write_description(
-        task.output,
-        Description("ngram", settings, threshold, train.size()),
-        "A pair scores the cosine of its texts' character n-gram TF-IDF.",
-    )
+    summary = "A pair scores the cosine of its texts' character n-gram TF-IDF."
+    description = Description("ngram", settings, threshold, train.size(), summary)
+    write_description(task.output, description)

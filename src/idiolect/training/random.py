@@ -12,5 +12,7 @@ if TYPE_CHECKING:
 
 
 def train(task: Task, settings: Nothing) -> None:
-    description = Description("random", settings, 0.5, {"seed": task.seed})
-    write_description(task.output, description, "A pair scores a uniform random number.")
+    summary = "A pair scores a uniform random number."
+    write_description(
+        task.output, Description("random", settings, 0.5, {"seed": task.seed}, summary)
+    )

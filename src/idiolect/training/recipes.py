@@ -18,5 +18,7 @@ def train_model(task: Task, recipe: str, settings: Mapping[str, Any]) -> None:
         import_module(f"idiolect.training.{recipe}").train(task, settings)
     except Unsupported as reason:
         log.info("Not trained: %s", reason)
-        description = Description(recipe, settings, 0, {"unsupported": str(reason)})
-        write_description(task.output, description, f"It was not trained: {reason}.")
+        summary = f"It was not trained: {reason}."
+        write_description(
+            task.output, Description(recipe, settings, 0, {"unsupported": str(reason)}, summary)
+        )

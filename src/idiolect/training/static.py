@@ -56,8 +56,6 @@ def train(task: Task, settings: Static) -> None:
     threshold = equal_error_threshold(dev.same_author, encoder.cosines(dev_tokens, dev.rows))
     save_weights(encoder, task.output)
     tokenizer.save_pretrained(task.output)
-    write_description(
-        task.output,
-        Description("static", settings, threshold, facts | train.size() | chosen),
-        "A pair scores the cosine of two embeddings of its texts' tokens and their shapes.",
-    )
+    summary = "A pair scores the cosine of two embeddings of its texts' tokens and their shapes."
+    description = Description("static", settings, threshold, facts | train.size() | chosen, summary)
+    write_description(task.output, description)

@@ -26,8 +26,8 @@ def train(task: Task, settings: Encoder) -> None:
     dev = task.read_pairs("dev")
     threshold = equal_error_threshold(dev["same_author"], encoder.score(dev, task.corpus))
     encoder.save(task.output)
-    write_description(
-        task.output,
-        Description("untrained", settings, threshold, base.facts | {"control": "untrained"}),
-        "A pair scores the cosine of a pretrained encoder's mean token states.",
+    summary = "A pair scores the cosine of a pretrained encoder's mean token states."
+    description = Description(
+        "untrained", settings, threshold, base.facts | {"control": "untrained"}, summary
     )
+    write_description(task.output, description)

@@ -5,16 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from idiolect.report.figures.curves import MARKERS
-from idiolect.report.figures.style import COLOURS, numbers, say
+from idiolect.report.figures.style import COLOURS, numbers, panel_each
 
 LABEL = {"boxstyle": "circle", "facecolor": "white", "alpha": 0.85, "linewidth": 1.5}
 
 
-def _map(axes: Axes, rows: pd.DataFrame) -> None:
-    points = numbers(rows, "cluster", "x", "y")
-    if points.empty:
-        say(axes, rows["note"].iloc[0].rpartition("; ")[2])
-        return
+def _map(axes: Axes, points: pd.DataFrame) -> None:
     size = min(25, max(1, 8000 / len(points)))
     for place, (number, own) in enumerate(points.groupby("cluster")):
         colour, marker = COLOURS[place % len(COLOURS)], MARKERS[place % len(MARKERS)]
@@ -25,10 +21,4 @@ def _map(axes: Axes, rows: pd.DataFrame) -> None:
 
 
 def draw(rows: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
-    methods = rows.groupby("method", sort=False)
-    figure = Figure(figsize=(3.7 * len(methods), 4))
-    panels = figure.subplots(1, len(methods), squeeze=False).flat
-    for axes, (method, own) in zip(panels, methods, strict=True):
-        axes.set_title(str(method))
-        _map(axes, own)
-    return figure, rows
+    return panel_each(rows, "method", numbers(rows, "cluster", "x", "y"), _map), rows

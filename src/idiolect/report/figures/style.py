@@ -1,7 +1,7 @@
 """Drawing one corpus's figure from a table's CSV, as PNG and PDF."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -40,6 +40,22 @@ def say(axes: Axes, message: str) -> None:
     """In place of a panel that the corpus cannot support."""
     axes.set_axis_off()
     axes.text(0.5, 0.5, textwrap.fill(message, 45), ha="center", va="center")
+
+
+def panel_each(
+    rows: pd.DataFrame, key: str, points: pd.DataFrame, draw: Callable[[Axes, pd.DataFrame], None]
+) -> Figure:
+    """Side by side, one for each value of `key`. One that has no points gives the reason."""
+    groups = rows.groupby(key, sort=False)
+    figure = Figure(figsize=(3.7 * len(groups), 4))
+    panels = figure.subplots(1, len(groups), squeeze=False).flat
+    for axes, (name, own) in zip(panels, groups, strict=True):
+        axes.set_title(str(name))
+        if (drawn := points[points[key] == name]).empty:
+            say(axes, own["note"].iloc[0].rpartition("; ")[2])
+        else:
+            draw(axes, drawn)
+    return figure
 
 
 def _footnote(corpus: str, rows: pd.DataFrame) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from idiolect.corpus.words import WORD
 from idiolect.errors import Unsupported
 from idiolect.text.tokens import TEXTS_PER_CALL, token_ids, truncate
 from idiolect.text.views.reader import Reader
-from idiolect.text.words import WORD
 
 
 def _gaps(text: str, function_words: set[str], keep_function: bool) -> list[str]:

@@ -1,0 +1,2 @@
+# `idiolect run --show-names`.
+show_names: true

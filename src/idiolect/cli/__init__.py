@@ -1,0 +1,1 @@
+"""The `idiolect` command: one module a subcommand, each with `execute(given)`."""

@@ -1,0 +1,112 @@
+"""Every subcommand's arguments."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from pathlib import Path
+
+FIELDS = ("author", "text", "domain", "time", "thread")
+FORMATS = ("table", "folders", "mail", "blogs", "amazon", "convokit", "pushshift")
+CORPUS = "a table (CSV, TSV, xlsx, JSON Lines, Parquet), a folder for each author, or a known dump"
+MODEL = "a folder from `idiolect train`, or from a study's calibrated/"
+
+
+def _count(written: str) -> int:
+    if not written.isdigit():
+        raise ArgumentTypeError(f"{written!r} is not a whole number")
+    return int(written)
+
+
+def _share(written: str) -> float:
+    if not 0 < float(written) < 1:
+        raise ArgumentTypeError("it should lie between 0 and 1")
+    return float(written)
+
+
+def _reading(command: ArgumentParser) -> None:
+    group = command.add_argument_group("reading the corpus")
+    group.add_argument("--format", choices=FORMATS, help="if it is not recognised")
+    for field in FIELDS:
+        none = "" if field in ("author", "text") else "; `none` for none"
+        group.add_argument(f"--{field}-column", metavar="NAME", help=f"if not a usual name{none}")
+    group.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates like 01/02/2024")
+    group.add_argument("--encoding", help="if neither Unicode nor cp1252")
+
+
+def _shaping(command: ArgumentParser) -> None:
+    _reading(command)
+    group = command.add_argument_group("what is learnt from (the defaults suit the corpus)")
+    group.add_argument("--min-words", type=_count, metavar="N", help="in a text; 50 by default")
+    group.add_argument("--window-words", type=_count, metavar="N", help="cut long texts; 0: never")
+    group.add_argument("--join-short", action=BooleanOptionalAction, help="up to --min-words")
+    group.add_argument("--encoder", help="a name on the Hugging Face Hub, or a folder")
+    group.add_argument("--seed", type=_count)
+
+
+def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
+    parser = ArgumentParser("idiolect", description="The study of individual writing style.")
+    choices, commands = parser.add_subparsers(dest="command", required=True), {}
+
+    def command(name: str, purpose: str, *positionals: str) -> ArgumentParser:
+        own = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        for positional in positionals:
+            meaning = {"model": MODEL, "corpus": CORPUS}.get(positional, "PAN's JSON Lines")
+            own.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
+        own.add_argument("--json", action="store_true", help="print the result as JSON")
+        commands[name] = own
+        return own
+
+    run = command("run", "Run a study in this directory. Other arguments go to Snakemake.")
+    run.add_argument("--corpus", type=Path, help=f"{CORPUS}; without one, the demo runs")
+    run.add_argument("--configfile", type=Path, action="append", default=[], help="settings")
+    run.add_argument("--show-names", action="store_true", help="in tables, in place of numbers")
+    _shaping(run)
+
+    _reading(command("inspect", "Show how a corpus is read.", "corpus"))
+
+    train = command("train", "Train, test and calibrate one model.", "corpus")
+    train.add_argument("--model", default="static", help="static (default), contrastive, ...")
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    train.add_argument("--force", action="store_true", help="replace the model that is in DIR")
+    train.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of the model"
+    )
+    _shaping(train)
+
+    embed = command("embed", "Write a vector for each text of a corpus.", "model", "corpus")
+    embed.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.parquet")
+    _reading(embed)
+
+    verify = command("verify", "Weigh whether two sides have one author.", "model")
+    verify.add_argument("sides", type=Path, nargs="*", metavar="A B", help="files or folders")
+    for side in "ab":
+        verify.add_argument(f"-{side}", type=Path, nargs="+", metavar="FILE", help="one side")
+    verify.add_argument("--explain", action="store_true", help="show the words that mattered")
+    verify.add_argument("--pairs", type=Path, help="PAN's pairs.jsonl, in place of two sides")
+    verify.add_argument("-o", "--output", type=Path, help="the answers to --pairs")
+    verify.add_argument("--encoding", help="if neither Unicode nor cp1252")
+
+    attribute = command("attribute", "Rank the authors who may have written a text.", "model")
+    attribute.add_argument("questioned", type=Path, nargs="+", help="each a file, or a folder")
+    attribute.add_argument("--known", type=Path, required=True, metavar="CORPUS", help=CORPUS)
+    attribute.add_argument(
+        "--false-accepts", type=_share, default=0.05, metavar="RATE", help="0.05 by default"
+    )
+    attribute.add_argument("--top", type=_count, default=5, help="candidates to list")
+    _reading(attribute)
+
+    profile = command("profile", "Describe authors against their corpus.", "model", "corpus")
+    profile.add_argument("--author", metavar="NAME", help="one author in full")
+    _reading(profile)
+
+    command("evaluate", "Score answers with PAN's measures.", "answers", "truth")
+    return parser, commands
+
+
+def parse(arguments: list[str]) -> Namespace:
+    parser, commands = _parsers()
+    if not arguments or arguments[0] not in commands:
+        return parser.parse_args(arguments or ["--help"])
+    name, *rest = arguments
+    if name == "run":
+        given, others = commands[name].parse_known_args(rest)
+        return Namespace(**vars(given), command=name, snakemake=others)
+    return commands[name].parse_intermixed_args(rest, Namespace(command=name))

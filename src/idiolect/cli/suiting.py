@@ -1,0 +1,128 @@
+"""The study for a corpus that came with no config: suited to its data, then to the machine."""
+
+from argparse import Namespace
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from idiolect.cli.inputs import Opened
+from idiolect.corpus.attributes import read_attributes
+from idiolect.corpus.survey import Survey, survey
+from idiolect.study import machine
+from idiolect.study.installation import CONFIG, read_preset
+from idiolect.study.layers import merge
+from idiolect.study.word_list import read_function_words
+
+MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+LONG_DOCUMENT, WINDOW_WORDS, FEW_AUTHORS = 1000, 200, 30
+# What a CPU gets through in some minutes.
+CPU_AUTHORS, CPU_TEST_PAIRS, CPU_ATTRIBUTES, WORDS_A_CORE = 3000, 1200, 3, 1_000_000
+
+
+@dataclass
+class Suited:
+    config: dict[str, Any]
+    chosen: list[str] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    def set(self, why: str | None = None, /, **sections: Any) -> None:
+        self.config = merge(self.config, sections)
+        self.chosen += [why] if why else []
+
+    def skip(self, experiment: str, why: str) -> None:
+        self.config["experiments"] = [
+            own for own in self.config["experiments"] if own != experiment
+        ]
+        self.skipped[experiment] = why
+
+
+def surveyed(own: Opened) -> Survey:
+    origin = own.corpus.origin
+    attributes = read_attributes(
+        [*map(Path, origin["source"])], None, origin["format"], **own.corpus.reader_options
+    )
+    return survey(own.cleaned, attributes, read_function_words(CONFIG / "function_words.txt"))
+
+
+def _suit_lengths(study: Suited, found: Survey, given: Namespace) -> None:
+    fewest, window, join = given.min_words, given.window_words, given.join_short
+    fewest = study.config["filters"]["min_words"] if fewest is None else fewest
+    if window is None and found.median_words >= LONG_DOCUMENT:
+        window = max(WINDOW_WORDS, fewest)
+        study.chosen.append(f"long texts are cut into windows of {window} words (--window-words)")
+    if join is None and (join := found.median_words < fewest):
+        study.chosen.append(f"short texts are joined up to {fewest} words (--no-join-short)")
+    each = found.texts // found.authors
+    pieces = found.words // found.authors // (window or max(fewest, found.median_words))
+    study.set(
+        filters={"min_words": fewest, "window_words": window or None, "join_short": join},
+        pairs={"per_training_author": min(100, max(6, pieces))},
+        population={"min_texts": min(10, max(2, each // 2))},
+    )
+    if found.authors < FEW_AUTHORS:
+        study.set(splits={"train": 0.34, "dev": 0.26, "test": 0.4})
+
+
+def suited_to_data(own: Opened, found: Survey, given: Namespace) -> Suited:
+    own.funnel.require_authors(1, "to study")
+    study = Suited(own.config | read_preset("any"))
+    _suit_lengths(study, found, given)
+    if given.seed is not None:
+        study.set(seed=given.seed)
+    if encoder := given.encoder or (None if found.english else MULTILINGUAL):
+        recipes = {name: {"encoder": encoder} for name in ("siamese", "contrastive", "static")}
+        study.set(
+            None if given.encoder else f"the corpus is not English, so the encoder is {encoder}",
+            recipes=recipes | {"ngram": {"tokenizer": encoder}},
+            tokenizers={"roberta": None, "encoder": {"tokenizer": encoder}},
+            analysed={"compared": ["static", "contrastive"]},
+        )
+    return study
+
+
+def skip_unsupported(study: Suited, found: Survey) -> None:
+    """What is plain beforehand. The rest shows as `not run` in its table."""
+    usable = [name for name, unfit in found.attributes.items() if not unfit]
+    study.set(probed={"attributes": [name for name in usable if name not in ("ses", "domain")]})
+    study.skipped |= {f"probing {name}": why for name, why in found.attributes.items() if why}
+    (corpus,) = study.config["corpora"].values()
+    if not usable and found.domains < 2 and "prices" not in corpus:
+        study.skip("probes", "the corpus has no attribute, domains or prices to probe")
+    if (found.first or "")[:4] == (found.last or "")[:4]:
+        study.skip(
+            "stability", "the texts lie in one year" if found.dated else "there are no dates"
+        )
+    if not found.english:
+        study.skip("word_classes", "the function words are English; set `function_words`")
+        study.skip("analogies", "the style shifts are English; set `shifts`")
+        study.set(models=dict.fromkeys(["sbert", "fvd"]))
+        study.skipped["sbert and fvd"] = "their encoder and tagger are English"
+    elif not machine.has_tagger():
+        study.set(models={"fvd": None})
+        study.skipped["fvd"] = "it needs `python -m spacy download en_core_web_sm`"
+
+
+def suit_to_machine(study: Suited, found: Survey, gpu: bool) -> None:
+    """Paragraph vectors use no GPU, so the fingerprints are sized by the cores either way."""
+    affordable = max(100, WORDS_A_CORE * machine.cores() * found.authors // found.words)
+    if affordable < found.authors:
+        why = f"fingerprints are made for {affordable:,} of the authors (population.max_authors)"
+        study.set(why, population={"max_authors": affordable})
+    if gpu:
+        study.set("there is a GPU, so the models have their full size", **read_preset("gpu"))
+        return
+    study.set(
+        "there is no GPU, so transformers are shrunken to one layer and briefly trained, and the "
+        "analyses use `static`",
+        **read_preset("cpu"),
+    )
+    study.skipped["sbert, adhominem and the concat models"] = "they learn too slowly on a CPU"
+    attributes = study.config["probed"]["attributes"]
+    study.skipped |= {f"probing {name}": "time" for name in attributes[CPU_ATTRIBUTES:]}
+    tested = study.config["splits"]["test"] * min(found.authors, CPU_AUTHORS)
+    study.set(
+        f"pairs come from {CPU_AUTHORS:,} authors" if found.authors > CPU_AUTHORS else None,
+        filters={"max_authors": CPU_AUTHORS},
+        pairs={"per_author": min(6, max(1, round(CPU_TEST_PAIRS / 2 / tested)))},
+        probed={"attributes": attributes[:CPU_ATTRIBUTES]},
+    )

@@ -1,0 +1,1 @@
+"""From a model's scores to answers that carry their uncertainty."""

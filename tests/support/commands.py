@@ -1,0 +1,50 @@
+"""Calling the command line within the test's own process."""
+
+import csv
+import io
+import json
+import logging
+import re
+from contextlib import redirect_stderr, redirect_stdout
+from random import Random
+
+from idiolect.cli.main import main
+from idiolect.corpus.simulated import write_text
+
+
+def call(*arguments, status=0):
+    """Standard output or, where it should fail, the one message."""
+    output, errors, ended = io.StringIO(), io.StringIO(), 0
+    handlers = logging.root.handlers[:]
+    logging.root.handlers.clear()
+    with redirect_stdout(output), redirect_stderr(errors):
+        try:
+            main([*map(str, arguments)])
+        except SystemExit as stop:
+            ended = stop.code
+        finally:
+            logging.root.handlers[:] = handlers
+    assert ended == status, errors.getvalue()
+    return errors.getvalue().splitlines()[-1] if status else output.getvalue()
+
+
+def result_of(*arguments):
+    return json.loads(call(*arguments, "--json"))
+
+
+def write_post(author, topic, random):
+    """With one way to end a sentence, so that only the choice of words tells authors apart."""
+    return re.sub(r"[.!]+", ".", write_text(author, topic, random))
+
+
+def write_posts(path, authors, each=6):
+    """Simulated posts by the authors of these numbers, over three years and two forums."""
+    random = Random(1)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["user", "created_at", "forum", "team", "body"])
+        for author in authors:
+            for post in range(each):
+                about = f"{2020 + post * 3 // each}-03-04", f"f{post % 2}", "xy"[author % 2]
+                table.writerow([f"name{author}", *about, write_post(author, post % 2, random)])
+    return path
