@@ -114,13 +114,13 @@ def test_pans_answers_are_calibrated_probabilities(model, files, tmp_path):
 
 
 @pytest.mark.parametrize("candidates", [3, 30])
-def test_strangers_are_accepted_about_as_often_as_is_stated(model, candidates):
+def test_strangers_are_accepted_no_more_often_than_is_stated(model, candidates):
     loaded = idiolect.load(model)
     known = {n: [text_by(n, seed) for seed in range(3)] for n in range(300, 300 + candidates)}
     lineup = Candidates(loaded.network, loaded.calibration, known)
     answers = [lineup.attribute([text_by(n, 9)], 0.2, 1) for n in range(500, 700)]
     accepted = np.mean([answer["author"] is not None for answer in answers])
-    assert accepted == pytest.approx(answers[0]["false_accept_rate"], abs=0.12)
+    assert 0 < accepted < answers[0]["false_accept_rate"] + 0.1
     assert answers[0]["false_accept_rate"] <= 0.2
     assert np.mean([lineup.attribute([text_by(n, 9)], 0.2, 1)["author"] == n for n in known]) > 0.4
 

@@ -71,8 +71,8 @@ def test_ngram_is_scikit_learns_tfidf_and_its_embedding_comes_close(task):
     trained(task, "ngram", max_tokens=1000)
     train, dev, model = *map(task.read_split, ("train", "dev")), load_model(task.output, Hardware())
     plain = TfidfVectorizer(analyzer="char", ngram_range=(1, 4), lowercase=False, sublinear_tf=True)
-    plain.vocabulary = plain.fit(train.texts + dev.texts).vocabulary_
-    weights = plain.fit(train.texts).transform(dev.texts)
+    plain.set_params(min_df=2).fit(train.texts).idf_ -= 1
+    weights = plain.transform(dev.texts)
     expected, tokens = (weights @ weights.T).toarray()[tuple(dev.rows.T)], model.tokenise(dev.texts)
     assert model.cosines(tokens, dev.rows) == pytest.approx(expected, abs=0.005)
     vectors = model.embed(tokens)
