@@ -18,6 +18,7 @@ include: "workflow/rules/evidence.smk"
 include: "workflow/rules/fingerprints.smk"
 include: "workflow/rules/tables.smk"
 include: "workflow/rules/figures.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
@@ -26,6 +27,7 @@ rule all:
         collect(TABLE, table=TABLES, form=FORMS),
         collect(TABLE, table=[name for name in DATA_TABLES if name in ROW_FILES], form="csv"),
         FIGURES,
+        rules.write_report.output.page,
 
 
 rule verification:

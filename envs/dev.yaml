@@ -9,6 +9,7 @@ dependencies:
   - hatchling=1.32.4
   - httpx=0.28.1
   - huggingface_hub=1.32.0
+  - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - mypy=1.20.0
   - nltk=3.10.3

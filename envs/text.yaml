@@ -5,6 +5,7 @@ dependencies:
   - python=3.13
   - babel=2.18.0
   - gensim=4.4.0
+  - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - nltk=3.10.3
   - numpy=2.5.4

@@ -16,6 +16,7 @@ resources:
   downloads: 4
 retries: 2
 keep-going: true
+show-failed-logs: true # a cluster job's own output never reaches the terminal
 latency-wait: 60
 slurm-status-command: squeue # the default, sacct, hangs on a cluster without accounting
 

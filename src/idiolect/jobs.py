@@ -3,34 +3,79 @@
 import gc
 import logging
 import os
+import platform
+import re
+import resource
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from idiolect.errors import IdiolectError
+from idiolect.files import write_json
+
+# Each library has an exception of its own for this, but all repeat the system's words.
+NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File too large")
+RECORDED = (
+    *("duckdb", "gensim", "matplotlib", "nltk", "numpy", "pandas", "polars", "pyarrow", "scipy"),
+    *("sklearn", "spacy", "textstat", "tokenizers", "torch", "transformers"),
+)
+
+
+def _hardware() -> str:
+    torch = sys.modules.get("torch")
+    if torch and torch.cuda.is_initialized():
+        return str(torch.cuda.get_device_name())
+    with suppress(OSError, IndexError):
+        return str(re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0])
+    return platform.machine()
+
+
+def _record(log_file: str, seconds: float, facts: dict[str, Any]) -> None:
+    """Beside the log, for the report's account of how the results came about."""
+    loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in RECORDED}
+    versions = {name: str(version) for name, version in loaded.items() if version}
+    facts |= {
+        "seconds": seconds,
+        "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
+        "hardware": _hardware(),
+        "versions": {"python": platform.python_version()} | versions,
+    }
+    write_json(Path(log_file).with_suffix(".json"), facts)
 
 
 @contextmanager
-def logged_to(log_file: str) -> Iterator[None]:
-    """Log to the file and to standard error; end a user's mistake with one message."""
+def logged_to(log_file: str, recorded: bool = True) -> Iterator[dict[str, Any]]:
+    """Log to the file and to standard error; end a user's mistake with one message.
+
+    What is put into the yielded dict joins the job's record.
+    """
     to_file = logging.FileHandler(log_file, encoding="utf-8")
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     to_terminal = logging.StreamHandler(sys.stderr)
     job = f"{Path(log_file).parent.name}/{Path(log_file).stem}".replace("%", "%%")
     to_terminal.setFormatter(logging.Formatter(f"[{job}] %(message)s"))
     logging.basicConfig(handlers=[to_file, to_terminal], force=True)
+    logging.raiseExceptions = False  # on a full disk the log fails too
     log = logging.getLogger("idiolect")
     log.setLevel(logging.INFO)
     # Importing and unloading torch spend seconds in the collector, which short jobs feel.
     gc.set_threshold(50_000)
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for torch: fewer page faults
+    facts, started = dict[str, Any](), time.monotonic() - time.process_time()
     try:
-        yield
-    except (IdiolectError, OSError) as error:
-        log.error("Error: %s (log: %s)", error, log_file)
-        sys.exit(1)
-    except Exception:
-        log.exception("Unexpected error (log: %s)", log_file)
+        yield facts
+        if recorded:
+            _record(log_file, time.monotonic() - started, facts)
+    except Exception as error:
+        if full := NO_ROOM.search(str(error)):
+            advice = "Free some disk space and run again: finished jobs are kept"
+            log.error("Error: %s. %s (log: %s)", full[0], advice, log_file)
+        elif isinstance(error, IdiolectError | OSError):
+            log.error("Error: %s (log: %s)", error, log_file)
+        else:
+            log.exception("Unexpected error (log: %s)", log_file)
         sys.exit(1)
     gc.freeze()

@@ -49,8 +49,9 @@ def defaults(section):
 
 
 def tables(*names):
-    """The jobs that make these tables."""
-    return {f"{rule}/{name}" for name in names for rule in ("tabulate", "render_table")}
+    """The jobs that make these tables, and the report that shows them."""
+    jobs = {f"{rule}/{name}" for name in names for rule in ("tabulate", "render_table")}
+    return jobs | {"write_report/report"}
 
 
 class Project:
@@ -84,7 +85,7 @@ class Project:
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new, 1))
 
-    def start(self, *arguments, cores=2):
+    def start(self, *arguments, cores=2, **options):
         study = ["--configfile", "study.yaml"] if (self.folder / "study.yaml").exists() else []
         return subprocess.Popen(
             [sys.executable, "-m", "snakemake", *study, "--cores", str(cores), *arguments],
@@ -94,10 +95,11 @@ class Project:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
+            **options,
         )
 
-    def run(self, *arguments, cores=2, succeeds=True):
-        with self.start(*arguments, cores=cores) as process:
+    def run(self, *arguments, cores=2, succeeds=True, **options):
+        with self.start(*arguments, cores=cores, **options) as process:
             try:
                 output, _ = process.communicate(timeout=900)
             finally:

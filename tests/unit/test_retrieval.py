@@ -1,5 +1,6 @@
 import hashlib
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
@@ -86,6 +87,12 @@ def test_a_missing_file_is_not_asked_for_again(server, target):
     with pytest.raises(IdiolectError, match="404"):
         fetch(server, target, name="other.gz")
     assert len(server.requests) == 1
+
+
+def test_two_studies_that_want_a_file_at_once_fetch_it_once(server, target):
+    with ThreadPoolExecutor(2) as studies:
+        list(studies.map(lambda _: fetch(server, target, SHA256), range(2)))
+    assert (len(server.requests), target.read_bytes()) == (1, CONTENT)
 
 
 def test_the_wait_doubles(monkeypatch):

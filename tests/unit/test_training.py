@@ -12,7 +12,7 @@ from idiolect.models.folder import read_description
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import score_pairs
 from idiolect.models.weights import WEIGHTS
-from idiolect.training import margins, siamese
+from idiolect.training import checkpoints, margins, siamese
 from support.project import TINY, defaults
 
 SETTINGS = defaults("recipes")["siamese"] | TINY | {"max_tokens": 16, "windows": 2}
@@ -111,3 +111,23 @@ def test_a_cap_on_pairs_keeps_each_with_its_twin(task):
     assert len(capped) == 20 < len(whole)
     assert capped.same_author.tolist() == [True, False] * 10
     assert capped.author_a[::2].tolist() == capped.author_a[1::2].tolist()
+
+
+def test_a_kill_while_a_checkpoint_is_written_leaves_the_one_before(task, caplog):
+    caplog.set_level(logging.INFO)
+    undisturbed, writes = train(task), iter(range(2))
+
+    def half_written(tensors, path, metadata):
+        save_file(tensors, path, metadata)
+        if next(writes, None) is None:
+            half.append(path.read_bytes()[:999])
+            raise Killed
+
+    half, save_file = [], checkpoints.save_file
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(checkpoints, "save_file", half_written)
+        train(task)
+    (whole,) = task.checkpoints.iterdir()
+    whole.with_name(f"{whole.name}.partial").write_bytes(half[0])  # a real kill tidies nothing
+    assert train(task) == undisturbed
+    assert "Resuming after step 2" in caplog.text

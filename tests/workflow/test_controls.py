@@ -1,8 +1,11 @@
 """Whether the workflow measures authorship, on simulated reviews with a known answer."""
 
 import os
+import re
+import resource
 import signal
 import time
+from functools import partial
 
 import pandas as pd
 import pytest
@@ -50,8 +53,14 @@ def test_simulated_data_and_shrunken_models_are_labelled(finished):
         assert all("simulated data; shrunken: 1 of 2 layers" in row for row in rows)
 
 
-def test_the_same_seed_gives_the_same_tables_even_after_a_kill(unrun, finished, tmp_path):
-    project = unrun.copy(tmp_path / "another place")
+def test_a_full_disk_and_a_kill_in_an_odd_folder_leave_the_same_tables(unrun, finished, tmp_path):
+    project = unrun.copy(tmp_path / "un autre café")
+    # To a program, a limit on the size of a file is a disk that fills while it writes.
+    cramped = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (130_000, 130_000))
+    output = project.run(succeeds=False, preexec_fn=cramped)
+    assert re.search(r"File too large. Free some disk space .* \(log: results/", output)
+    assert "Traceback" not in output
+
     project.configure({"hardware": {"checkpoint_seconds": 0}})
     results = project.folder / "results/controls"
     with project.start("--quiet") as process:

@@ -1,12 +1,14 @@
 """The paper study, shrunk by config and run from its downloads: what it makes, and what reruns."""
 
 import gzip
+import re
 
 import matplotlib.image
 import pytest
 
 from idiolect.files import read_json, sha256_of
 from idiolect.report.captions import CAPTIONS
+from idiolect.report.claims import CLAIMS
 from idiolect.report.tidy import read_table
 from idiolect.study.fingerprints import EXPERIMENTS
 from idiolect.study.tables import FAMILIES, FIGURE_SOURCES, SCORE_TABLES
@@ -114,6 +116,21 @@ def test_a_fingerprint_method_or_its_encoder_changed(project):
         *(f"{rule}/blogs.fused" for rule in FINGERPRINT_RULES),
         "plot_figure/blogs.sociolects",
     }
+
+
+def test_the_report_decides_every_claim_and_holds_every_table_and_figure(project):
+    results = project.folder / "results/paper"
+    page = (results / "report.html").read_text()
+    overview = re.findall(r"<tr><td class=.wraps.>.*?</tr>", page, re.S)
+    assert len(overview) == len(CLAIMS)
+    assert [row for row in overview if row.count("not run") == 3] == []
+    assert set(re.findall(r'id="table-(\w+)"', page)) == set(CAPTIONS)
+    assert page.count("<img") == len(list(results.glob("figures/*/*.png")))
+    (books,) = project.folder.glob("resources/downloads/*/Books_5.json.gz")
+    assert sha256_of(books) in page
+
+    project.run("--report", "own.html")
+    assert "how often it was so" in (project.folder / "own.html").read_text()
 
 
 def test_the_downloads_are_read_whole_and_recorded(finished_paper):

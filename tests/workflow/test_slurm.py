@@ -1,8 +1,10 @@
 """The cluster profile: what it asks for, and a run on a real Slurm."""
 
 import re
+import time
 
 import pytest
+from pandas.testing import assert_frame_equal
 
 from support.project import BASELINES, Project
 from support.slurm import running_slurm, why_unavailable
@@ -62,12 +64,20 @@ def test_the_paper_study_runs_on_slurm(paper, cluster):
     assert "Study: paper " in output
     log = (paper.folder / "results/paper/logs/train_model/amazon.sroberta.log").read_text()
     assert "This job was given a GPU, but torch" in log
+    assert "This job was given a GPU, but torch" in output
     attempts = [job for job in cluster.jobs() if job["JobState"] == "FAILED"]
     assert [job["MinMemoryNode"] for job in attempts] == ["16000M", "32000M", "62.50G"]
     assert [job["TimeLimit"] for job in attempts] == ["06:00:00", "12:00:00", "1-00:00:00"]
 
     paper.configure({"hardware": {"require_gpu": False}})
-    paper.run(*command, cores=8)
+    with paper.start(*command, cores=8) as process:
+        while not (running := cluster.ask("squeue", "-h", "-p", "cards", "-t", "R", "-o", "%i")):
+            assert process.poll() is None, process.stdout.read()
+            time.sleep(0.1)
+        cluster.ask("scancel", running.strip())
+        output, _ = process.communicate(timeout=600)
+    assert process.returncode == 0, output
+    assert "CANCELLED" in [job["JobState"] for job in cluster.jobs()]
     assert paper.table("paper", "verification").model.tolist() == ["sroberta", "domain"]
     submitted = set()
     for job in cluster.jobs():
@@ -80,3 +90,6 @@ def test_the_paper_study_runs_on_slurm(paper, cluster):
     assert submitted == corpus_rules | {"audit_corpus", "train_model", "score_pairs"}
 
     assert paper.pending("--config", "study=paper") == set()
+    after_the_cancel = paper.table("paper", "verification")
+    paper.run("verification", "--config", "study=paper", "--forcerun", "train_model")
+    assert_frame_equal(paper.table("paper", "verification"), after_the_cancel, atol=0.005)

@@ -28,20 +28,19 @@ def refuse(error):
 
 
 try:
-    STUDY = plan_study(
-        stack(
-            ROOT / "config",
-            config,
-            workflow.config_settings.configfiles,
-            default="paper" if ON_CLUSTER else None,
-        ),
+    SETTINGS = stack(
         ROOT / "config",
+        config,
+        workflow.config_settings.configfiles,
+        default="paper" if ON_CLUSTER else None,
     )
+    STUDY = plan_study(SETTINGS, ROOT / "config")
 except IdiolectError as error:
     refuse(error)
 if workflow.is_main_process:
     print(STUDY.summary(), file=sys.stderr)
 
+CAPTION = str(ROOT / "workflow" / "caption.rst")  # for `snakemake --report`
 RESULTS = f"results/{STUDY.name}"
 USE_GPU = STUDY.hardware["gpu"]
 if USE_GPU == "auto":

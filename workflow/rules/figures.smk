@@ -1,5 +1,6 @@
 # Needs a table's CSV, and nothing else. Makes one corpus's figure as PNG and PDF.
 
+FIGURE = f"{RESULTS}/figures/{{corpus}}/{{figure}}"
 FIGURES = [
     f"{RESULTS}/figures/{corpus}/{figure}.{form}"
     for figure, table in FIGURE_SOURCES.items()
@@ -12,7 +13,8 @@ rule plot_figure:
     input:
         table=lambda w: TABLE.format(table=FIGURE_SOURCES[w.figure], form="csv"),
     output:
-        multiext(f"{RESULTS}/figures/{{corpus}}/{{figure}}", ".png", ".pdf"),
+        report(f"{FIGURE}.png", caption=CAPTION, category="Figures", subcategory="{corpus}"),
+        f"{FIGURE}.pdf",
     log:
         f"{RESULTS}/logs/plot_figure/{{corpus}}.{{figure}}.log",
     wildcard_constraints:
@@ -24,5 +26,6 @@ rule plot_figure:
         mem_mb=2000,
     params:
         code=lambda w: code("plot_figure", f"report.figures.{w.figure}"),
+        caption=lambda w, output: FIGURE_CAPTIONS[w.figure],
     script:
         "../scripts/plot_figure.py"

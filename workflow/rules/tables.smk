@@ -1,5 +1,6 @@
 # Needs scores and rows. Makes each table's CSV, and from that alone its Markdown and LaTeX.
 
+from idiolect.report.captions import CAPTIONS, FIGURE_CAPTIONS
 from idiolect.study.tables import (
     DATA_TABLES,
     SCORE_TABLES,
@@ -71,7 +72,7 @@ rule render_table:
     input:
         table=f"{RESULTS}/tables/{{table}}.csv",
     output:
-        markdown=f"{RESULTS}/tables/{{table}}.md",
+        markdown=report(f"{RESULTS}/tables/{{table}}.md", caption=CAPTION, category="Tables"),
         latex=f"{RESULTS}/tables/{{table}}.tex",
     log:
         f"{RESULTS}/logs/render_table/{{table}}.log",
@@ -82,5 +83,6 @@ rule render_table:
         mem_mb=500,
     params:
         code=code("render_table"),
+        caption=lambda w, output: CAPTIONS[w.table],
     script:
         "../scripts/render_table.py"

@@ -3,7 +3,7 @@ from pathlib import Path
 from idiolect.corpus.reading import read_records, verify_checksums
 from idiolect.jobs import logged_to
 
-with logged_to(snakemake.log[0]):
+with logged_to(snakemake.log[0]) as record:
     sources = [Path(path) for path in snakemake.input.sources]
-    verify_checksums(sources, snakemake.params.sources["checksums"])
+    record["inputs"] = verify_checksums(sources, snakemake.params.sources["checksums"])
     read_records(sources, Path(snakemake.output.records), **snakemake.params.settings)

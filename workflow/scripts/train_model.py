@@ -6,8 +6,9 @@ from idiolect.training.recipes import train_model
 from idiolect.training.task import Task
 from idiolect.training.torchrun import train_in_processes
 
-with logged_to(snakemake.log[0]):
+with logged_to(snakemake.log[0]) as record:
     params = snakemake.params
+    record["seed"] = params.seed
     task = Task(
         corpus=Path(snakemake.input.corpus),
         pairs=Path(snakemake.input.pairs),

@@ -8,8 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from sklearn.decomposition import PCA
 
-from idiolect.analysis.offsets import Vectors, graded_change, mean_pairwise_cosine
-from idiolect.analysis.rows import Row, not_run, training_behind
+from idiolect.analysis.offsets import (
+    Vectors,
+    graded_change,
+    mean_pairwise_cosine,
+    pairwise_cosine_error,
+)
+from idiolect.analysis.rows import Row, not_run, training_behind, with_interval
 from idiolect.analysis.stimuli import Stimuli
 from idiolect.errors import Unsupported
 from idiolect.models.embedder import Embedder
@@ -57,8 +62,13 @@ class AnalogyProbe:
         if graded:
             row["cosine"], row["added_length"] = graded_change(*vectors)
         else:
-            row["cosine"] = mean_pairwise_cosine(vectors[0] - vectors[1])
+            offsets = vectors[0] - vectors[1]
+            error = pairwise_cosine_error(offsets)
+            row |= with_interval("cosine", mean_pairwise_cosine(offsets), error)
         behind, shown = training_behind(self.description), vectors[:, :TEXTS_PLOTTED]
+        row |= {"texts": vectors.shape[1]} | behind
+        if name != self.settings["plotted_graded" if graded else "plotted"]:
+            return row, []
         plane = PCA(2, svd_solver="full").fit_transform(shown.reshape(-1, shown.shape[-1]))
         points = [
             {"shift": name, "graded": graded, "text": text, "degree": degree / (len(shown) - 1)}
@@ -68,7 +78,7 @@ class AnalogyProbe:
                 np.ndindex(shown.shape[:2]), plane.tolist(), strict=True
             )
         ]
-        return row | {"texts": vectors.shape[1]} | behind, points
+        return row, points
 
     def tables(self, shifts: Mapping[str, Shift]) -> dict[str, list[Row]]:
         tables: dict[str, list[Row]] = {"style_shifts": [], "graded_shifts": [], "shift_points": []}

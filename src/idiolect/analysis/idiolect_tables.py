@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from idiolect.analysis.rows import Row, not_run, notes, training_behind
+from idiolect.analysis.rows import Row, not_run, notes, training_behind, with_interval
 from idiolect.corpus.schema import read_texts
 from idiolect.corpus.words import first_tokens
 from idiolect.models.folder import Description
 
 EXCERPT_TOKENS, TEXTS_SHOWN = 100, 2
+SURE = 1 - 1e-9
 CONTACTS = re.compile(r"[\w.+-]*@\w[\w.-]*\w|\bu/[\w-]+|\+?\(?\d(?:[ ().-]{0,2}\d){6,}")
 MEANS = (
     "distinctiveness",
@@ -47,13 +49,20 @@ def rank_correlation(a: pd.Series, b: pd.Series) -> tuple[Row, str | None]:
     if both.shape[1] < 3 or any(len(set(scores)) < 2 for scores in both):
         return {"spearman": None, "p": None}, "no correlation: too few authors differ in a score"
     result = spearmanr(*both)
-    return {"spearman": float(result.statistic), "p": float(result.pvalue)}, None
+    # Fisher's transformation, with the variance that Fieller, Hartley and Pearson give for ranks.
+    error = (1.06 / max(both.shape[1] - 3, 1e-9)) ** 0.5
+    spread = with_interval("spearman", np.arctanh(np.clip(result.statistic, -SURE, SURE)), error)
+    row = {name: float(np.tanh(value)) for name, value in spread.items()}
+    return row | {"spearman": float(result.statistic), "p": float(result.pvalue)}, None
 
 
 def _summary(scored: Scored) -> Row:
     authors = scored.authors
     correlation, remark = rank_correlation(authors["distinctiveness"], authors["consistency"])
     row = {"model": scored.name, "authors": len(authors), **authors[list(MEANS)].mean().to_dict()}
+    excess = authors["consistency"] - authors["random_group"]
+    for name, values in {"distinctiveness": authors["distinctiveness"], "excess": excess}.items():
+        row |= with_interval(name, values.mean(), values.sem())
     row["authors_fixed"] = int(authors["consistency_fixed"].count())
     return row | correlation | training_behind(scored.model, remark)
 

@@ -12,6 +12,15 @@ def mean_pairwise_cosine(offsets: Vectors) -> float:
     return float((total @ total - count) / (count * (count - 1)))
 
 
+def pairwise_cosine_error(offsets: Vectors) -> float:
+    """The standard error of that mean, by leaving out each text in turn."""
+    units, count = normalize(offsets.astype(np.float64)), len(offsets) - 1
+    if count < 2:
+        return np.nan
+    without = (np.square(units.sum(axis=0) - units).sum(axis=1) - count) / (count * (count - 1))
+    return float(without.std() * count**0.5)
+
+
 def graded_change(original: Vectors, half: Vectors, whole: Vectors) -> tuple[float, float]:
     """The mean cosine of the two offsets, and how much longer the whole shift's is on average."""
     small, large = half - original, whole - original

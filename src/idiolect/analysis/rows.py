@@ -5,6 +5,7 @@ from typing import Any
 from idiolect.models.folder import Description
 
 Row = dict[str, Any]
+Z_95 = 1.959964
 
 
 def notes(*parts: str | None) -> str:
@@ -21,6 +22,10 @@ def training_behind(model: Description, *remarks: str | None) -> Row:
         "epochs": facts.get("epochs", 0),
         "note": notes(*labelled, unsupported, *remarks),
     }
+
+
+def with_interval(name: str, value: float, error: float) -> Row:
+    return {name: value, f"{name}_low": value - Z_95 * error, f"{name}_high": value + Z_95 * error}
 
 
 def not_run(reason: object) -> str:

@@ -9,15 +9,10 @@ import pandas as pd
 
 from idiolect.analysis.metrics import METRICS, measure
 from idiolect.analysis.rows import Row, training_behind
+from idiolect.corpus.schema import CELLS
 from idiolect.models.folder import read_description
 from idiolect.seeds import derive_seed
 
-CELLS = {
-    "same_author_same_domain": (True, True),
-    "same_author_other_domain": (True, False),
-    "other_author_same_domain": (False, True),
-    "other_author_other_domain": (False, False),
-}
 EXTRA_FACTS = {"verification": "encoder", "tokenizers": "vocabulary", "partitions": "train_authors"}
 
 

@@ -21,8 +21,8 @@ def _lines(answers: list[dict[str, Any]]) -> Iterator[str]:
         ]
         yield from aligned([("candidate", "ratio", ""), *rows])
         yield (
-            f"  A stranger is taken for a candidate up to {answer['false_accept_rate']:.1%} of the time, "
-            f"measured on {answer['measured_on']}."
+            f"  A stranger is taken for a candidate up to {answer['false_accept_rate']:.1%} of "
+            f"the time, measured on {answer['measured_on']}."
         )
         yield from (f"  Warning: {warning}" for warning in answer["warnings"])
 

@@ -91,5 +91,5 @@ def execute(given: Namespace) -> None:
     folder = folder or _finished_study(started)
     skipped |= {} if dry or not folder else dict(_not_run(folder))
     lines = [f"Skipped {name}: {reason}" for name, reason in skipped.items()]
-    lines += [f"Tables and figures are in {folder}"] if folder and not dry else []
+    lines += [f"The report, tables and figures are in {folder}"] if folder and not dry else []
     show({"results": folder and str(folder), "skipped": skipped}, lines, given.json)

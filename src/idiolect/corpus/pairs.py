@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from idiolect.corpus.schema import PAIRS, SPLITS
+from idiolect.corpus.schema import CELLS, PAIRS, SPLITS
 from idiolect.corpus.splits import split_authors
 from idiolect.errors import IdiolectError
 from idiolect.progress import progress
@@ -182,10 +182,7 @@ def sample_pairs(
                 "texts": sum(map(len, authors.values())),
                 "pairs_wanted": 2 * wanted * len(authors),
                 "pairs": len(pairs),
-                "same_author_same_domain": cells[True, True],
-                "same_author_other_domain": cells[True, False],
-                "other_author_same_domain": cells[False, True],
-                "other_author_other_domain": cells[False, False],
+                **{name: cells[cell] for name, cell in CELLS.items()},
                 "dropped_without_negative": dropped,
             }
         )

@@ -1,5 +1,6 @@
 """From source files to a table of records, with the unusable ones marked, not left out."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial as bind
@@ -13,16 +14,23 @@ from idiolect.corpus import steps
 from idiolect.corpus.readers.members import DAMAGE, Members
 from idiolect.corpus.readers.records import RECORDS, conform
 from idiolect.errors import IdiolectError
-from idiolect.files import atomically, sha256_of
+from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
 
 log = logging.getLogger(__name__)
 
 
-def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> None:
+def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> dict[str, str]:
+    """Each source's SHA-256. A folder's is that of its files' own, in the order of their names."""
+    found = {}
     for source, sha256 in zip(sources, expected, strict=True):
-        if sha256 and (actual := sha256_of(source)) != sha256:
+        actual = "".join(map(sha256_of, files_under(source)))
+        if source.is_dir():
+            actual = hashlib.sha256(actual.encode()).hexdigest()
+        if sha256 and actual != sha256:
             raise IdiolectError(f"{source} has SHA-256 {actual}, not the expected {sha256}.")
+        found[source.name] = actual
+    return found
 
 
 def frames_from(

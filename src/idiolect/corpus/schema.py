@@ -29,6 +29,12 @@ PAIRS = pa.schema(
         ("author_b", pa.string()),
     ]
 )
+CELLS = {
+    "same_author_same_domain": (True, True),
+    "same_author_other_domain": (True, False),
+    "other_author_same_domain": (False, True),
+    "other_author_other_domain": (False, False),
+}
 SPLITS = ("train", "dev", "test")
 
 

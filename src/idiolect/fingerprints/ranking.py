@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from idiolect.analysis.rows import Row
+from idiolect.analysis.rows import Z_95, Row
 from idiolect.fingerprints.similarity import Scores
-
-Z_95 = 1.959964
 
 
 def rank_of_own(scores: Scores, own: NDArray[np.bool_]) -> NDArray[np.int64]:

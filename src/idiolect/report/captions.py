@@ -26,8 +26,8 @@ CAPTIONS = {
     "consistent_authors": "Texts by the most and the least consistent author under each model "
     "(Table 15).",
     "idiolects": "Mean distinctiveness and consistency of the test authors, and their rank "
-    "correlation. Random groups have the authors' sizes; the fixed columns use the same number of "
-    "texts for everyone.",
+    "correlation. Random groups have the authors' sizes, and the excess is consistency less "
+    "theirs. The fixed columns use the same number of texts for everyone.",
     "groups": "The test authors and texts in each probed group.",
     "funnel": "Texts and authors left after each step of cleaning and filtering.",
     "pairs": "Pairs reached in each split, by author and domain.",
@@ -48,6 +48,21 @@ CAPTIONS = {
     "influence": "The most central authors in the backbone of the similarity graph, with their "
     "nearest styles. Central means widely resembled: it does not show who copied whom.",
     "doppelgangers": "The closest pairs of authors who are each other's nearest style.",
+}
+
+FIGURE_CAPTIONS = {
+    "compositionality": "Texts and their shifted versions, on two principal components (Figure 1).",
+    "joint": "Each test author's distinctiveness against her consistency (Figure 2).",
+    "joint_by_model": "Distinctiveness against consistency, under each model (Figure 3).",
+    "distributions": "The distributions of distinctiveness and of consistency (Figure 4).",
+    "domains": "The domains in which each probed group writes (Figure 5).",
+    "split_half": "Split-half retrieval by authors, dimensions and texts, with 95% intervals. A "
+    "dashed level is a method with no dimension to vary.",
+    "stability": "Finding an author's earlier year, by how long before it lies.",
+    "sociolects": "A t-SNE map of the authors' fingerprints, with their clusters numbered.",
+    "tippett": "The share of each kind of trial whose likelihood ratio lies beyond a value.",
+    "reliability": "The stated probability of one author against how often it was so. A point's "
+    "area grows with its trials.",
 }
 
 

@@ -20,6 +20,16 @@ LATEX = str.maketrans(
     }
     | dict.fromkeys(map(chr, [*range(32), 127]), " ")
 )
+# pdfLaTeX stops at a character that it has no glyph for, so it prints a mark in place of these.
+BEYOND_LATIN = re.compile(
+    "[^ -~\u00c0-\u00ff\u00a3\u00ab\u00bb\u2013\u2014\u2018\u2019\u201c\u201d\u2026\u2192]+"
+)
+OTHER_SCRIPT = r"\providecommand{\otherscript}[1]{\ifdefined\Umathcode#1\else{[?]}\fi}"
+
+
+def _latex_text(cell: str) -> str:
+    escaped = " ".join(cell.split()).translate(LATEX)
+    return BEYOND_LATIN.sub(lambda run: rf"\otherscript{{{run[0]}}}", escaped)
 
 
 def _markdown_text(cell: str) -> str:
@@ -37,8 +47,7 @@ def as_markdown(table: Layout) -> str:
 
 def as_latex(table: Layout, label: str) -> str:
     head, *body = (
-        " & ".join(" ".join(cell.split()).translate(LATEX) for cell in row) + r" \\"
-        for row in [table.headings, *table.rows]
+        " & ".join(map(_latex_text, row)) + r" \\" for row in [table.headings, *table.rows]
     )
     widths = [max(len(cell) for cell in column) for column in zip(*table.rows, strict=True)]
     alignment = "".join(
@@ -46,11 +55,12 @@ def as_latex(table: Layout, label: str) -> str:
         for numeric, width in zip(table.numeric, widths, strict=True)
     )
     lines = [
-        r"% Needs \usepackage{adjustbox,booktabs}",
+        r"% Needs \usepackage{adjustbox,booktabs,iftex}\ifpdftex\usepackage[T1]{fontenc}\fi",
+        OTHER_SCRIPT,
         r"\begin{table*}",
         r"\centering",
         rf"\caption{{{table.caption.translate(LATEX)}}}\label{{tab:{label}}}",
-        r"\begin{adjustbox}{max width=\textwidth}",
+        r"\begin{adjustbox}{max width=\textwidth, max totalheight=0.9\textheight}",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabular}",

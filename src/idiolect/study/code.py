@@ -5,6 +5,8 @@ imports from the package, and the pinned versions of the libraries that those im
 """
 
 import ast
+import shutil
+import subprocess
 from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
@@ -59,6 +61,10 @@ def _parse(path: Path) -> tuple[str, frozenset[str]]:
     return digest_of(_canonical(tree)), frozenset(_imports(tree))
 
 
+def imported_by(path: Path) -> frozenset[str]:
+    return _parse(path)[1]
+
+
 def pins_of(environment: Path) -> list[str]:
     """Conda's and pip's alike, each as `name=version` and perhaps a build."""
     entries = yaml.safe_load(environment.read_text())["dependencies"]
@@ -92,6 +98,16 @@ def reach(script: Path, modules: Iterable[str], root: Path) -> tuple[dict[str, s
 
 def package_digest() -> str:
     return digest_of([_parse(path)[0] for path in sorted(SOURCE_ROOT.glob("idiolect/**/*.py"))])
+
+
+def code_version(checkout: Path) -> str:
+    """The commit, if this is a checkout, and in any case a digest of the package."""
+    digest = f"package digest {package_digest()}"
+    if not (checkout / ".git").exists() or not shutil.which("git"):
+        return digest
+    command = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--abbrev=12"]
+    described = subprocess.run(command, capture_output=True, text=True, check=False).stdout.strip()
+    return f"commit {described or 'unknown'}, {digest}"
 
 
 def code_digest(

@@ -118,4 +118,4 @@ def train(task: Task, settings: Contrastive) -> None:
     if ranks.leads():
         encoder.save(task.output)
         summary = "A pair scores the cosine of two embeddings trained with in-batch negatives."
-        training.describe("contrastive", summary, **base.facts, **facts)
+        training.describe("contrastive", summary, **base.facts | train.size() | facts)

@@ -112,7 +112,7 @@ class Training:
         """The last step, once the weights are saved: it discards the checkpoint."""
         history, device = self.state.history, self.objective.device
         best = best_epoch(history)
-        facts |= self.objective.train.size()
+        facts = self.objective.train.size() | facts
         facts |= {"epochs": len(history), "best_epoch": best, "history": history}
         facts |= {"device": device.kind, "precision": device.precision}
         threshold = history[best - 1]["threshold"]

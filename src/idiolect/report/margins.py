@@ -1,0 +1,76 @@
+"""An estimate with its 95% interval, and the verdict that several of them come to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+SUPPORTED, CONTRADICTED = "supported", "contradicted"
+UNDECIDED, NOT_RUN = "too small to tell", "not run"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, row: Mapping[str, str], column: str) -> Estimate:
+        """Raises LookupError if the row has no such figure."""
+        cells = [row[column + end] for end in ("", "_low", "_high")]
+        if not all(cells):
+            raise LookupError(column)
+        return cls(*map(float, cells))
+
+    def scaled(self, factor: float, shift: float) -> Estimate:
+        return Estimate(*(factor * own + shift for own in (self.value, self.low, self.high)))
+
+    def __sub__(self, other: Estimate) -> Estimate:
+        """As if the two erred independently, which is cautious where they share their authors."""
+        value = self.value - other.value
+        below = math.hypot(self.value - self.low, other.high - other.value)
+        above = math.hypot(self.high - self.value, other.value - other.low)
+        return Estimate(value, value - below, value + above)
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
+
+
+@dataclass(frozen=True)
+class Test:
+    """A claim holds if the estimate lies between these bounds."""
+
+    label: str
+    estimate: Estimate
+    above: float = 0
+    below: float = math.inf
+    precondition: bool = False  # failing it leaves a claim undecided, and does not refute it
+
+    def required(self) -> Test:
+        return replace(self, precondition=True)
+
+    @property
+    def passed(self) -> bool:
+        return self.above < self.estimate.low and self.estimate.high < self.below
+
+    @property
+    def failed(self) -> bool:
+        return self.estimate.high < self.above or self.below < self.estimate.low
+
+    @property
+    def needs(self) -> str:
+        return f"above {self.above:g}" + (
+            f", below {self.below:g}" if self.below < math.inf else ""
+        )
+
+
+def verdict(given: Iterable[Test]) -> str:
+    if not (tests := list(given)):
+        return NOT_RUN
+    if not all(test.passed for test in tests if test.precondition):
+        return UNDECIDED
+    if any(test.failed for test in tests):
+        return CONTRADICTED
+    return SUPPORTED if all(test.passed for test in tests) else UNDECIDED

@@ -1,0 +1,108 @@
+"""The report: one page that needs no other file, drawn from the tables and the figures."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from jinja2 import Environment, StrictUndefined
+
+from idiolect.report.captions import FIGURE_CAPTIONS
+from idiolect.report.claims import CLAIMS, Claim
+from idiolect.report.layouts import lay_out
+from idiolect.report.margins import Test, verdict
+from idiolect.report.provenance import provenance
+from idiolect.report.tidy import read_table
+
+TEMPLATE = Path(__file__).with_name("page.html")
+DATA_TABLES = ("funnel", "audit", "pairs", "prices")
+CAVEATS = ("simulated", "shrunken")
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: str
+    tests: list[Test]
+    remarks: list[str]  # why it was not run, or what the reader must know of its data and model
+
+    @property
+    def qualified(self) -> bool:
+        return any(remark.startswith(CAVEATS) for remark in self.remarks)
+
+    @property
+    def rows(self) -> list[list[str]]:
+        return [[test.label, str(test.estimate), test.needs] for test in self.tests]
+
+
+def decide(claim: Claim, table: pd.DataFrame | None, corpus: str) -> Finding:
+    rows = [] if table is None else table[table["corpus"] == corpus].to_dict("records")
+    rows, found = [row for row in rows if row.get("attribute", "") == claim.about], []
+    with suppress(LookupError, ValueError):  # a row or a figure that the rule needs is absent
+        found = list(claim.tests(rows))
+    if not found:
+        reasons = [row["note"].partition("not run: ")[2] for row in rows]
+        return Finding(
+            verdict([]), [], [next(filter(None, reasons), "the study has no rows for it")]
+        )
+    notes = [note for _, row in found for note in row["note"].split("; ")]
+    remarks = [note for note in notes if note.startswith(CAVEATS)]
+    remarks += [
+        f"{int(row['train_pairs']):,} training pairs"
+        for _, row in found[:1]
+        if row.get("train_pairs")
+    ]
+    tests = [test for test, _ in found]
+    return Finding(verdict(tests), tests, list(dict.fromkeys(remarks)))
+
+
+def _scale(tables: Mapping[str, pd.DataFrame]) -> list[list[str]]:
+    pairs = tables["pairs"].astype(dict.fromkeys(["authors", "texts", "pairs"], int))
+    return [
+        [
+            f"{corpus} (simulated data)" if "simulated" in own["note"].iloc[0] else str(corpus),
+            f"{own['texts'].sum():,}",
+            *(" / ".join(f"{count:,}" for count in own[name]) for name in ("authors", "pairs")),
+        ]
+        for corpus, own in pairs.groupby("corpus", sort=False)
+    ]
+
+
+def write_report(
+    tables: Sequence[Path],
+    figures: Sequence[Path],
+    logs: Path,
+    run: Mapping[str, Any],
+    output: Path,
+) -> None:
+    read = {path.stem: read_table(path) for path in tables}
+    corpora, pictures = list(read["pairs"]["corpus"].unique()), dict[str, list[Any]]()
+    for path in figures:
+        picture = path.parent.name, base64.b64encode(path.read_bytes()).decode()
+        pictures.setdefault(path.stem, []).append(picture)
+    findings = [
+        (claim, {corpus: decide(claim, read.get(claim.tables[0]), corpus) for corpus in corpora})
+        for claim in CLAIMS
+    ]
+    # A table or a figure is shown once, under the first claim that rests on it.
+    homes = {
+        name: number for number, claim in [*enumerate(CLAIMS, 1)][::-1] for name in claim.tables
+    }
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    page = environment.from_string(TEMPLATE.read_text("utf-8")).render(
+        run=run,
+        corpora=corpora,
+        scale=_scale(read),
+        findings=findings,
+        homes=homes,
+        layouts={name: lay_out(name, table) for name, table in read.items()},
+        data_tables=DATA_TABLES,
+        other_tables=[name for name in read if name not in (*homes, *DATA_TABLES)],
+        pictures=pictures,
+        other_pictures=[name for name in pictures if all(name not in c.figures for c in CLAIMS)],
+        figure_captions=FIGURE_CAPTIONS,
+        **provenance(logs),
+    )
+    output.write_text(page, "utf-8")

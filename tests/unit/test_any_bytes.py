@@ -1,0 +1,83 @@
+"""Whatever a source holds, its reader gives rows or a clear error."""
+
+import io
+import json
+import tarfile
+from random import Random
+
+import pytest
+
+from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.database import Limits
+from idiolect.corpus.detection import detect_format
+from idiolect.corpus.readers.members import Members
+from idiolect.corpus.reading import read_records
+from idiolect.errors import IdiolectError
+from idiolect.evidence.pan import read_pairs
+from support.project import defaults
+
+MAIL = (
+    b"From a@b.org Sun Nov  7 14:30:00 2021\nFrom: =?utf-8?q?Zo=C3=AB?= <a@b.org>\n"
+    b"Date: Sun, 7 Nov 2021 14:30 +0100\nContent-Type: text/html; charset=latin-1\n"
+    b"Content-Transfer-Encoding: quoted-printable\n\n<p>caf=E9</p>\n"
+)
+RECORD = {"reviewerID": "a", "reviewText": "b", "author": "a", "body": "b", "created_utc": 1}
+RECORD |= {"speaker": "a", "text": "b", "meta": {"subreddit": "s"}, "id": 1, "pair": ["a", "b"]}
+LINES = f"{json.dumps(RECORD)}\n".encode() * 2
+SOURCES = {
+    "amazon": ("Books_5.json", LINES),
+    "pushshift": ("RC_2015", LINES),
+    "convokit": ("utterances.jsonl", LINES),
+    "blogs": (
+        "1.male.2.Arts.Leo.xml",
+        b"<Blog><date>1,May,2004</date><post>a &amp; b</post></Blog>",
+    ),
+    "mail": ("box", MAIL),
+    "folders": ("a/1.txt", "Καλημέρα".encode("utf-16")),
+}
+PIECES = [b"\0", b"\xff\xfe", b'"', b"\\ud83d", b"[", b"{", b"\n", b"9" * 30, b"=?", b"null"]
+
+
+def mangled(data, random):
+    own = bytearray(data)
+    for _ in range(random.randint(1, 4)):
+        place = random.randrange(len(own) + 1)
+        own[place : place + random.randrange(9)] = random.choice([*PIECES, random.randbytes(3)])
+    return bytes(own)
+
+
+def as_tar(name, data):
+    with tarfile.open(fileobj=(saved := io.BytesIO()), mode="w") as archive:
+        (header := tarfile.TarInfo(name)).size = len(data)
+        archive.addfile(header, io.BytesIO(data))
+    return saved.getvalue()[:1024]
+
+
+@pytest.mark.parametrize("source_format", SOURCES)
+def test_a_source(tmp_path, source_format):
+    random, (name, data), read = Random(source_format), SOURCES[source_format], []
+    for number in range(50):
+        packed = as_tar(name, mangled(data, random))
+        (source := tmp_path / "source.tar").write_bytes(
+            packed if number % 5 else mangled(packed, random)
+        )
+        try:
+            detect_format(Members([source]))
+            read_records([source], tmp_path / str(number), source_format)
+            read.append(tmp_path / str(number))
+        except IdiolectError as error:
+            assert "source.tar" in str(error)
+    markup = {"pushshift": "reddit", "convokit": "reddit"}.get(source_format, source_format)
+    funnel = clean_corpus(read, tmp_path / "cleaned", markup, defaults("cleaning"), Limits(1))
+    assert funnel.rows[0]["texts"] >= len(read) > 3
+
+
+def test_pans_pairs(tmp_path):
+    random, outcomes = Random(0), set()
+    for _ in range(200):
+        (tmp_path / "pairs").write_bytes(mangled(LINES.splitlines()[0], random))
+        try:
+            outcomes.add(len(list(read_pairs(tmp_path / "pairs"))))
+        except IdiolectError as error:
+            outcomes.add("pairs" in str(error) and "refused")
+    assert outcomes == {1, "refused"}

@@ -1,0 +1,143 @@
+"""The verdicts of the report, and that a corpus's text stays text in it."""
+
+import shutil
+import subprocess
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from idiolect.analysis.offsets import mean_pairwise_cosine, pairwise_cosine_error
+from idiolect.files import write_json
+from idiolect.report.claims import CLAIMS
+from idiolect.report.formats import as_latex
+from idiolect.report.layouts import lay_out
+from idiolect.report.margins import Estimate
+from idiolect.report.page import decide, write_report
+from idiolect.report.tidy import read_table, write_table
+
+HOSTILE = '=<script>alert(1)</script> {{ 7*7 }} \\input{x} 5% $ & "Ωμέγα" «þ» → 😀 ^^M'
+
+
+def table(column, rows, reach=0.02):
+    """Each row is its labels and its figure."""
+    records = [
+        {"corpus": "c", "model": "m", "note": "", **labels, column: value}
+        | {f"{column}_low": value - reach, f"{column}_high": value + reach}
+        for labels, value in rows
+    ]
+    return pd.DataFrame(records).fillna("").astype(str)
+
+
+def verdict_of(word, rows):
+    (claim,) = [claim for claim in CLAIMS if word in claim.title]
+    return decide(claim, rows, "c").verdict
+
+
+def test_a_difference_by_hand():
+    difference = Estimate(0.8, 0.77, 0.83) - Estimate(0.6, 0.56, 0.64)
+    assert (difference.value, difference.low, difference.high) == pytest.approx((0.2, 0.15, 0.25))
+
+
+@pytest.mark.parametrize(
+    ("whole", "tokens", "expected"),
+    [
+        (0.9, 0.73, "supported"),
+        (0.9, 0.71, "too small to tell"),
+        (0.9, 0.67, "contradicted"),
+        (0.51, 0.4, "too small to tell"),  # the model has not learnt
+    ],
+)
+def test_order_matters_little_if_half_of_the_gain_is_kept(whole, tokens, expected):
+    rows = {"nothing": whole, "tokens": tokens, "sentences": whole}
+    assert (
+        verdict_of("Order", table("auc", [({"permuted": k}, v) for k, v in rows.items()]))
+        == expected
+    )
+
+
+def probes(attribute, **scores):
+    rows = [
+        ({"attribute": attribute, "classifier": name, "split": split}, value)
+        for name, score in scores.items()
+        for split, value in {"by author": score, "shuffled": 0.5}.items()
+    ]
+    return table("f1", rows)
+
+
+def varied(key, column, **values):
+    return table(
+        column, [({key: name.replace("_", "-"), "authors": 9}, v) for name, v in values.items()]
+    )
+
+
+@pytest.mark.parametrize(
+    ("word", "for_it", "against_it"),
+    [
+        ("Siamese", *(varied("model", "auc", sroberta=own, glad=0.7) for own in (0.8, 0.6))),
+        (
+            "suffice",
+            *(varied("words", "auc", all=0.9, function=own, content=0.8) for own in (0.8, 0.6)),
+        ),
+        (
+            "tokeniser",
+            varied("tokenizer", "auc", a=0.7, b=0.8),
+            table("auc", [({"tokenizer": n}, 0.7) for n in "ab"], 0.01),
+        ),
+        ("are distinctive", *(table("distinctiveness", [({}, own)]) for own in (0.8, 0.4))),
+        ("are consistent", *(table("excess", [({}, own)]) for own in (0.1, -0.1))),
+        ("independent", *(table("spearman", [({}, own)]) for own in (0.1, -0.6))),
+        ("compose", *(varied("shift", "cosine", random=0.2, a=0.6, b=own) for own in (0.5, 0.1))),
+        ("status", *(probes("ses", frozen=own) for own in (0.7, 0.3))),
+        ("fades", *(probes("domain", tfidf=0.7, frozen=own) for own in (0.55, 0.9))),
+        ("Halves", *(varied("method", "top_1", fused=0.99, pv_dm=own) for own in (0.9, 0.5))),
+        ("stable", *(varied("method", "top_1", pv_dm=own) for own in (0.8, 0.5))),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_each_claim_can_go_either_way(word, for_it, against_it):
+    verdicts = [verdict_of(word, rows) for rows in (for_it, against_it, None, for_it[:0])]
+    assert verdicts == ["supported", "contradicted", "not run", "not run"]
+
+
+def test_the_error_of_a_mean_cosine_is_the_jackknifes():
+    offsets = np.random.default_rng(0).normal(0.5, 1, (12, 5))
+    without = [mean_pairwise_cosine(np.delete(offsets, row, axis=0)) for row in range(12)]
+    assert pairwise_cosine_error(offsets) == pytest.approx(np.std(without) * 11**0.5)
+
+
+def hostile_table(path):
+    row = {"corpus": HOSTILE, "authors": 1, "texts": 2, "pairs": 3, "text": HOSTILE, "note": ""}
+    write_table(pd.DataFrame([row]), path)
+    return path
+
+
+def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
+    job = {"seconds": 150, "peak_mb": 9, "hardware": "abacus", "versions": {"numpy": "2"}}
+    write_json(tmp_path / "logs/read_source/a.json", job | {"inputs": {HOSTILE: "c0ffee"}})
+    run = dict.fromkeys(["study", "summary", "seed", "code", "snakemake", "config"], HOSTILE)
+    write_report(
+        [hostile_table(tmp_path / "pairs.csv")], [], tmp_path / "logs", run, tmp_path / "page"
+    )
+    tags, texts, parser = [], [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
+    parser.handle_data = texts.append
+    parser.feed((tmp_path / "page").read_text())
+    assert not {"script", "link", "iframe"} & {tag for tag, _ in tags}
+    targets = {f"#{own['id']}" for _, own in tags if "id" in own}
+    assert {own["href"] for _, own in tags if "href" in own} <= targets
+    assert {HOSTILE, "c0ffee", "2.5 min"} <= set(texts)
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
+def test_a_table_compiles_whatever_it_holds(tmp_path, engine):
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is not installed")
+    latex = as_latex(lay_out("pairs", read_table(hostile_table(tmp_path / "pairs.csv"))), "pairs")
+    packages = latex.splitlines()[0].removeprefix("% Needs ")
+    document = rf"\documentclass{{article}}{packages}\begin{{document}}{latex}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(document)
+    command = [engine, "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout

@@ -1,0 +1,39 @@
+# Needs every table and figure. Makes report.html.
+
+from importlib.metadata import version
+
+import yaml
+
+from idiolect.files import sha256_of
+from idiolect.study.code import code_version
+from idiolect.study.installation import PACKAGE
+
+
+rule write_report:
+    input:
+        tables=collect(TABLE, table=TABLES, form="csv"),
+        figures=[path for path in FIGURES if path.endswith(".png")],
+    output:
+        page=report(f"{RESULTS}/report.html", caption=CAPTION, category="Report"),
+    log:
+        f"{RESULTS}/logs/write_report/report.log",
+    localrule: True
+    conda:
+        environment("text")
+    resources:
+        mem_mb=2000,
+    params:
+        code=code("write_report"),
+        template=sha256_of(PACKAGE / "report" / "page.html"),
+        # These take `output`, so that a new commit alone reruns nothing.
+        caption=lambda w, output: "The whole study on one page, claim by claim.",
+        run=lambda w, output: {
+            "study": STUDY.name,
+            "summary": STUDY.summary(),
+            "seed": STUDY.seed,
+            "code": code_version(ROOT),
+            "snakemake": version("snakemake"),
+            "config": yaml.safe_dump(SETTINGS, allow_unicode=True, sort_keys=False),
+        },
+    script:
+        "../scripts/write_report.py"
