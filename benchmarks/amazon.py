@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -63,8 +64,13 @@ def generate(folder: Path, reviews: int) -> list[Path]:
 
 
 def read(sources: list[Path]) -> None:
-    for source in sources:
-        read_records([source], source.with_suffix(".parquet"), "amazon")
+    """As many files at once as there are cores, like the workflow's jobs."""
+    with ThreadPoolExecutor(CORES) as pool:
+        list(
+            pool.map(
+                lambda own: read_records([own], own.with_suffix(".parquet"), "amazon"), sources
+            )
+        )
 
 
 def clean(sources: list[Path]) -> Funnel:

@@ -1,4 +1,4 @@
-"""What the benchmarks share. Importing it also puts the package on the path."""
+"""What the benchmarks share."""
 
 import multiprocessing
 import os
@@ -13,7 +13,6 @@ from typing import Any
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT / "src"))
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
 CORES = len(os.sched_getaffinity(0))
 

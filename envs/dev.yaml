@@ -24,6 +24,7 @@ dependencies:
   - pytest-xdist=3.8.0
   - python-dateutil=2.9.0.post0
   - python-duckdb=1.5.1
+  - python-isal=1.8.0
   - pytorch=2.10.0=cpu*
   - pyyaml=6.0.3
   - requests=2.34.2

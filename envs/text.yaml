@@ -15,6 +15,7 @@ dependencies:
   - pyarrow=24.0.0
   - python-dateutil=2.9.0.post0
   - python-duckdb=1.5.1
+  - python-isal=1.8.0
   - scikit-learn=1.9.1
   - scipy=1.18.1
   - tqdm=4.70.1

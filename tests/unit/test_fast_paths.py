@@ -1,5 +1,6 @@
 """Each way of going faster agrees with the plain way."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -145,7 +146,11 @@ def test_running_out_of_memory_halves_the_micro_batch_and_not_the_batch(steady_t
 )
 def test_a_benchmark_runs_and_its_sides_agree(command):
     done = subprocess.run(
-        [sys.executable, *command], cwd=ROOT / "benchmarks", capture_output=True, text=True
+        [sys.executable, *command],
+        cwd=ROOT / "benchmarks",
+        env=os.environ | {"PYTHONPATH": str(ROOT / "src")},
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
     assert "simulated" in done.stdout

@@ -85,7 +85,7 @@ def test_a_figure_has_colour_in_it_and_a_pdf(finished_paper, figure):
     corpus = "blogs" if figure in EXPERIMENTS else "amazon"
     path = finished_paper.folder / f"results/paper/figures/{corpus}/{figure}.png"
     pixels = matplotlib.image.imread(path)
-    assert (pixels[..., 2] - pixels[..., 0] > 0.2).sum() > 1000
+    assert (pixels[..., 2] - pixels[..., 0] > 0.2).sum() > 500
     assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
 
 

@@ -7,9 +7,23 @@ from pathlib import Path
 from shutil import rmtree
 
 import duckdb
+import pyarrow as pa
+from duckdb.func import ARROW
+from duckdb.sqltypes import BIGINT, VARCHAR
 
-# Copies are equal but for case and spacing.
-SAME_CONTENT = "hash(replace(replace(replace(lower(text), ' ', ''), chr(10), ''), chr(9), ''))"
+LOWER, SPACING = bytes(range(256)).lower(), b" \n\t"
+
+
+def content_keys(texts: pa.Array) -> pa.Array:
+    """Equal for texts that differ only in case and spacing; not the same in another process.
+
+    SQL's own `lower` and `replace` take several times as long.
+    """
+    keys = [
+        hash((own if own.isascii() else own.decode().casefold().encode()).translate(LOWER, SPACING))
+        for own in texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+    ]
+    return pa.array(keys, pa.int64())
 
 
 def lot(seed: int, *columns: str) -> str:
@@ -37,6 +51,7 @@ def workspace(output: Path, limits: Limits) -> Iterator[tuple[duckdb.DuckDBPyCon
     try:
         with duckdb.connect(config={**config}) as database:
             database.execute("SET enable_progress_bar = false")
+            database.create_function("content", content_keys, [VARCHAR], BIGINT, type=ARROW)
             yield database, scratch
     finally:
         rmtree(scratch, ignore_errors=True)

@@ -6,12 +6,16 @@ kind (within a domain or across), so the domain says nothing about the label.
 
 from __future__ import annotations
 
+import gc
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import accumulate, islice
+from operator import attrgetter, sub
 from pathlib import Path
 from random import Random
+from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
@@ -36,36 +40,54 @@ class Text(NamedTuple):
     context: Hashable  # its thread or document: texts that share one never make a same-author pair
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Millions of small tuples keep the garbage collector busy, and none is in a cycle."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_uncollected()
 def read_text_index(corpus: Path) -> list[Text]:
     columns = ["text_id", "author", "domain", "thread", "document"]
     batches = pq.ParquetFile(corpus).iter_batches(columns=columns)
     return [
-        Text(id_, author, domain or "", thread or document or id_)
+        Text(id_, intern(author), intern(domain or ""), thread or document or id_)
         for batch in batches
         for id_, author, domain, thread, document in zip(*batch.to_pydict().values(), strict=True)
     ]
 
 
+def _partner_counts(texts: Sequence[Text]) -> dict[bool, list[int]]:
+    """With how many of an author's texts each can be paired, within its domain and across."""
+    _, _, domains, contexts = zip(*texts, strict=True)
+    in_domain = Counter(domains)
+    if len(set(contexts)) == len(texts):  # the usual case, and the quick one
+        within, anywhere = [in_domain[own] - 1 for own in domains], [len(texts) - 1] * len(texts)
+    else:
+        in_context, both = Counter(contexts), list(zip(domains, contexts, strict=True))
+        in_both = Counter(both)
+        within = [in_domain[own[0]] - in_both[own] for own in both]
+        anywhere = [len(texts) - in_context[own] for own in contexts]
+    return {True: within, False: list(map(sub, anywhere, within))}
+
+
 def _own_pairs(
-    texts: Sequence[Text], same_domain: bool, wanted: int, random: Random
+    texts: Sequence[Text], same_domain: bool, partner_counts: list[int], wanted: int, random: Random
 ) -> Iterator[tuple[Text, Text]]:
     """Up to `wanted` distinct pairs of one kind, uniformly, without listing them all."""
-    in_domain = Counter(text.domain for text in texts)
-    in_context = Counter(text.context for text in texts)
-    in_both = Counter((text.domain, text.context) for text in texts)
-
-    def partner_count(text: Text) -> int:
-        within = in_domain[text.domain] - in_both[text.domain, text.context]
-        return within if same_domain else len(texts) - in_context[text.context] - within
-
-    starts = [0, *accumulate(map(partner_count, texts))]
+    starts = [0, *accumulate(partner_counts)]
     seen: set[frozenset[int]] = set()
     # A pair has two numbers, one from either side, so twice as many draws are always enough.
     for number in random.sample(range(starts[-1]), min(starts[-1], 2 * wanted)):
         position = bisect_right(starts, number) - 1
         a = texts[position]
+        _, _, domain, context = a
         partners = [
-            b for b in texts if b.context != a.context and (b.domain == a.domain) == same_domain
+            b for b in texts if (b.domain == domain) is same_domain and b.context != context
         ]
         b = partners[number - starts[position]]
         if (pair := frozenset((a.id, b.id))) not in seen:
@@ -75,7 +97,7 @@ def _own_pairs(
 
 def _positives(texts: Sequence[Text], wanted: int, random: Random) -> list[tuple[Text, Text]]:
     """Half of each kind; a kind that runs out is made up from the other."""
-    kinds = [_own_pairs(texts, same_domain, wanted, random) for same_domain in (True, False)]
+    kinds = [_own_pairs(texts, *kind, wanted, random) for kind in _partner_counts(texts).items()]
     random.shuffle(kinds)  # an odd pair favours neither kind
     pairs = list(islice(kinds[0], wanted // 2))
     for kind in reversed(kinds):
@@ -87,7 +109,7 @@ class _Strangers:
     """Draws other authors' texts from one split, never making a pair twice."""
 
     def __init__(self, texts: Sequence[Text], random: Random) -> None:
-        self.texts = sorted(texts, key=lambda text: (text.domain, text.id))
+        self.texts = sorted(sorted(texts, key=attrgetter("id")), key=attrgetter("domain"))
         self.random = random
         self.used: set[tuple[int, int]] = set()
         self.spans: dict[str, range] = {}
@@ -155,12 +177,13 @@ def pairs_wanted(settings: Pairs, split: str) -> int:
     return (split == "train" and settings["per_training_author"]) or settings["per_author"]
 
 
+@_uncollected()
 def sample_pairs(
     texts: Sequence[Text], split_of: dict[str, str], settings: Pairs, seed: int
 ) -> tuple[pa.Table, list[dict[str, Any]]]:
     """The pair table, and the counts reached in each split."""
     by_split: dict[str, dict[str, list[Text]]] = {split: defaultdict(list) for split in SPLITS}
-    for text in sorted(texts):
+    for text in sorted(texts, key=attrgetter("id")):
         by_split[split_of[text.author]][text.author].append(text)
 
     tables, counts = [], []

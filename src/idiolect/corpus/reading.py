@@ -8,11 +8,12 @@ from importlib import import_module
 from pathlib import Path
 
 import polars as pl
-import pyarrow.parquet as pq
+import pyarrow as pa
 
 from idiolect.corpus import steps
 from idiolect.corpus.readers.members import DAMAGE, Members
 from idiolect.corpus.readers.records import RECORDS, conform
+from idiolect.corpus.storing import write_tables
 from idiolect.errors import IdiolectError
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
@@ -85,15 +86,17 @@ def read_records(
     read = bind(import_module(f"idiolect.corpus.readers.{source_format}").read, **options)
     schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
     members, total, recognised = Members(sources, include), 0, 0
-    with (
-        atomically(output) as partial,
-        pq.ParquetWriter(partial, schema, compression="zstd") as writer,
-    ):
+
+    def tables() -> Iterator[pa.Table]:
+        nonlocal total, recognised
         for frame in frames_from(members, read):
             records = conform(frame)
             total += records.height
             recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()
-            writer.write_table(_mark_unusable(records, skip_below_words).to_arrow())
+            yield _mark_unusable(records, skip_below_words).to_arrow()
+
+    with atomically(output) as partial:
+        write_tables(tables(), partial, schema)
         if not recognised:
             raise IdiolectError(
                 f"{', '.join(map(str, sources))} gave {total} records, and none with an author "

@@ -9,7 +9,7 @@ import polars as pl
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
-from idiolect.corpus.database import SAME_CONTENT, Limits, lot, workspace
+from idiolect.corpus.database import Limits, lot, workspace
 from idiolect.corpus.funnel import Funnel
 from idiolect.fingerprints.names import find_names, without_names
 
@@ -32,9 +32,7 @@ def _choose(database: DuckDBPyConnection, settings: Population, seed: int) -> Fu
         counts = database.sql("SELECT count(*), count(DISTINCT author) FROM kept").fetchall()
         funnel.add(step, *counts[0])
 
-    keep(
-        "cleaned", f"SELECT text_id, author, {SAME_CONTENT} AS content, text = '' AS void FROM own"
-    )
+    keep("cleaned", "SELECT text_id, author, content(text) AS content, text = '' AS void FROM own")
     keep("only @mentions", "FROM kept WHERE NOT void")
     first = "row_number() OVER (PARTITION BY author, content ORDER BY text_id) = 1"
     keep("repeated but for @mentions", f"FROM kept QUALIFY {first}")

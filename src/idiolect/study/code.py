@@ -22,6 +22,7 @@ CONDA_NAMES = {
     "dateutil": "python-dateutil",
     "duckdb": "python-duckdb",
     "en_core_web_sm": "spacy-model-en_core_web_sm",
+    "isal": "python-isal",
     "matplotlib": "matplotlib-base",
     "sklearn": "scikit-learn",
     "torch": "pytorch",

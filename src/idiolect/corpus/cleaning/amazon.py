@@ -3,8 +3,9 @@
 import polars as pl
 
 from idiolect.corpus.cleaning.html import strip_html
+from idiolect.corpus.cleaning.sparing import replace
 
 
 def clean(records: pl.DataFrame) -> pl.Series:
-    texts = records["text"].str.replace_all(r"\[\[(?:VIDEOID|IMAGE)[^\]]*\]\]", "")
-    return strip_html(texts.str.replace_all(r"\[\[ASIN:\w+ ?([^\]]*)\]\]", "${1}"))
+    texts = replace(records["text"], r"\[\[(?:VIDEOID|IMAGE)[^\]]*\]\]", "")
+    return strip_html(replace(texts, r"\[\[ASIN:\w+ ?([^\]]*)\]\]", "${1}"))

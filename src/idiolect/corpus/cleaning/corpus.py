@@ -3,24 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
 from idiolect.corpus import steps
 from idiolect.corpus.cleaning.texts import clean_texts
-from idiolect.corpus.database import SAME_CONTENT, Limits, workspace
+from idiolect.corpus.database import Limits, content_keys, workspace
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.schema import CORPUS
+from idiolect.corpus.storing import write_tables
 from idiolect.progress import progress
 
 if TYPE_CHECKING:
     from idiolect.settings import Cleaning
 
-BATCH_ROWS = 100_000
 SIGNATURE_LINES = 20
 
 # Lines that an author puts near the end of several different texts.
@@ -35,32 +37,36 @@ SELECT author, list(line) AS lines FROM (
 ) GROUP BY author
 """
 # Only a run of them at the very end goes, and never a text's first line.
-CUT_SIGNATURES = r"""
-CREATE VIEW unsigned AS
-SELECT * EXCLUDE (text, lines, own, last_own), coalesce(last_own < len(own), false) AS signed,
-       CASE WHEN last_own < len(own) THEN rtrim(array_to_string(own[:last_own], chr(10)))
-            ELSE text END AS text
-FROM (
-    SELECT *, list_max(list_transform(own, lambda line, position:
-        CASE WHEN trim(line) <> '' AND NOT list_contains(lines, trim(line)) THEN position
-             ELSE 1 END)) AS last_own
-    FROM (
-        SELECT *, CASE WHEN lines IS NOT NULL THEN string_split(text, chr(10)) END AS own
-        FROM staged LEFT JOIN signatures USING (author) WHERE dropped IS NULL
-    )
+FIND_CUTS = r"""
+CREATE TABLE cuts AS
+SELECT text_id, length(unsigned) AS characters, content(unsigned) AS content FROM (
+    SELECT text_id, rtrim(array_to_string(own[:last_own], chr(10))) AS unsigned FROM (
+        SELECT *, list_max(list_transform(own, lambda line, position:
+            CASE WHEN trim(line) <> '' AND NOT list_contains(lines, trim(line)) THEN position
+                 ELSE 1 END)) AS last_own
+        FROM (
+            SELECT text_id, lines, string_split(text, chr(10)) AS own
+            FROM staged JOIN signatures USING (author)
+            WHERE dropped IS NULL AND contains(text, chr(10))
+        )
+    ) WHERE last_own < len(own)
 )
 """
 # An author's first copy stays, unless someone else posted the text too: then nothing says who
 # wrote it.
-FIND_REPEATS = f"""
+FIND_REPEATS = """
 CREATE TABLE repeats AS
-WITH copies AS (SELECT text_id, author, time, {SAME_CONTENT} AS content FROM unsigned)
+WITH copies AS MATERIALIZED (
+    SELECT text_id, author, time, coalesce(cuts.content, staged.content) AS content
+    FROM staged LEFT JOIN cuts USING (text_id) WHERE dropped IS NULL
+)
 SELECT text_id, CASE
     WHEN row_number() OVER (PARTITION BY content, author ORDER BY time NULLS LAST, text_id) > 1
         THEN $own
     WHEN min(author) OVER same <> max(author) OVER same THEN $shared
 END AS reason
-FROM copies WINDOW same AS (PARTITION BY content) QUALIFY reason IS NOT NULL
+FROM copies WHERE content IN (SELECT content FROM copies GROUP BY content HAVING count(*) > 1)
+WINDOW same AS (PARTITION BY content) QUALIFY reason IS NOT NULL
 """
 # A record is in the corpus until the step that drops it; an author, until her last record goes.
 COUNT_STEPS = """
@@ -73,29 +79,69 @@ UNION ALL
 SELECT 'authors', last, count(*)
 FROM (SELECT max(fate) AS last FROM fates WHERE author IS NOT NULL GROUP BY author) GROUP BY last
 """
+COUNT_CHANGED = """
+SELECT count(*) FROM staged
+WHERE dropped IS NULL AND (changed OR text_id IN (SELECT text_id FROM cuts))
+"""
 
 
-def _stage(records: Sequence[Path], scratch: Path, markup: str, settings: Cleaning) -> list[str]:
-    files = [pq.ParquetFile(path) for path in records]
-    staged, done = [], 0
-    with progress("Cleaning", "texts", sum(file.metadata.num_rows for file in files)) as counter:
-        for batch in (batch for file in files for batch in file.iter_batches(BATCH_ROWS)):
-            frame = pl.DataFrame(batch)
-            staged.append(str(scratch / f"{done}.parquet"))
-            cleaned = clean_texts(frame, markup, settings).with_columns(
-                text_id=pl.int_range(done, done + frame.height),
-                changed=pl.col("text") != frame["text"].str.strip_chars(),
+def _stage(
+    records: Sequence[Path], scratch: Path, markup: str, settings: Cleaning, threads: int
+) -> list[str]:
+    """One file for each group of rows, in order."""
+    groups, total = [], 0
+    for path in records:
+        metadata = pq.read_metadata(path)
+        for number in range(metadata.num_row_groups):
+            groups.append((path, number, total))
+            total += metadata.row_group(number).num_rows
+
+    def stage(group: tuple[Path, int, int]) -> tuple[str, int]:
+        path, number, first_id = group
+        frame = pl.DataFrame(pq.ParquetFile(path).read_row_group(number))
+        cleaned = clean_texts(frame, markup, settings).with_columns(
+            text_id=pl.int_range(first_id, first_id + frame.height),
+            changed=pl.col("text") != frame["text"].str.strip_chars(),
+        )
+        keys = content_keys(cleaned["text"].fill_null("").to_arrow())
+        cleaned = cleaned.with_columns(content=pl.Series(keys))
+        staged = str(scratch / f"{first_id}.{number}.parquet")
+        cleaned.write_parquet(staged, compression="uncompressed", statistics=False)
+        return staged, frame.height
+
+    files = []
+    with progress("Cleaning", "texts", total) as counter, ThreadPoolExecutor(threads) as pool:
+        for staged, rows in pool.map(stage, groups):
+            files.append(staged)
+            counter.update(rows)
+    return files
+
+
+def _write(database: DuckDBPyConnection, staged: list[str], output: Path) -> None:
+    """File by file, which keeps the order without sorting the texts."""
+    repeats = database.sql("SELECT text_id FROM repeats").pl()
+    cuts = database.sql("SELECT text_id, characters FROM cuts").pl()
+
+    def kept(path: str) -> pa.Table:
+        return (
+            pl.read_parquet(path, glob=False)
+            .filter(
+                pl.col("dropped").is_null(), ~pl.col("text_id").is_in(repeats["text_id"].implode())
             )
-            cleaned.write_parquet(staged[-1], compression="lz4")
-            done += frame.height
-            counter.update(frame.height)
-    return staged
+            .join(cuts, "text_id", "left", maintain_order="left")
+            .with_columns(pl.col("text").str.slice(0, pl.col("characters")))
+            .select(CORPUS.names)
+            .to_arrow()
+            .cast(CORPUS)
+        )
+
+    write_tables(map(kept, staged), output, CORPUS)
 
 
 def _count(database: DuckDBPyConnection) -> Funnel:
     arguments = {"drops": list(steps.DROPS), "end": len(steps.DROPS) + 1}
     fates = database.execute(COUNT_STEPS, arguments).fetchall()
-    ((changed,),) = database.sql("SELECT count(*) FROM unsigned WHERE changed OR signed").fetchall()
+    ((changed,),) = database.sql(COUNT_CHANGED).fetchall()
     funnel = Funnel()
     for position, step in enumerate([steps.READ, *steps.DROPS]):
         texts, authors = (
@@ -111,12 +157,12 @@ def clean_corpus(
 ) -> Funnel:
     """A text's id is its record's position in the sources."""
     with workspace(output, limits) as (database, scratch):
-        database.read_parquet(_stage(records, scratch, markup, settings)).create_view("staged")
+        staged = _stage(records, scratch, markup, settings, limits.threads)
+        database.read_parquet(staged).create_view("staged")
         # No count reaches NULL, so `signature_repeats: null` finds none.
         arguments = {"lines": SIGNATURE_LINES, "repeats": settings["signature_repeats"]}
         database.execute(FIND_SIGNATURES, arguments)
-        database.execute(CUT_SIGNATURES)
+        database.execute(FIND_CUTS)
         database.execute(FIND_REPEATS, {"own": steps.OWN_REPEATS, "shared": steps.SHARED_REPEATS})
-        kept = database.sql("FROM unsigned ANTI JOIN repeats USING (text_id) ORDER BY text_id")
-        kept.select(*CORPUS.names).to_parquet(str(output), compression="zstd")
+        _write(database, staged, output)
         return _count(database)

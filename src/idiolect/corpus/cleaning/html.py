@@ -6,6 +6,8 @@ import re
 
 import polars as pl
 
+from idiolect.corpus.cleaning.sparing import change_where
+
 BREAKS = r"(?i)<br\s*/?>|</(?:p|div|li|tr|h[1-6])\s*>"
 QUOTED_OR_HIDDEN = (
     r"(?is)<blockquote\b.*?</blockquote\s*>|<script\b.*?</script\s*>|<style\b.*?</style\s*>"
@@ -30,21 +32,25 @@ def _character(match: re.Match[str]) -> str:
 
 
 def unescape(texts: pl.Series) -> pl.Series:
-    """Python sees only the few texts that hold an entity."""
-    rows = texts.str.contains(ENTITY).arg_true()
-    if rows.is_empty():
-        return texts
-    decoded = [_entity.sub(_character, text) for text in texts.gather(rows)]
-    return texts.clone().scatter(rows, decoded)
+    return change_where(
+        texts, ENTITY, lambda own: pl.Series([_entity.sub(_character, text) for text in own])
+    )
 
 
 def strip_html(texts: pl.Series) -> pl.Series:
     return unescape(
-        texts.str.replace_all(QUOTED_OR_HIDDEN, "")
-        .str.replace_all(BREAKS, "\n")
-        .str.replace_all(TAGS, "")
+        change_where(
+            texts,
+            "<",
+            lambda own: (
+                own.str.replace_all(QUOTED_OR_HIDDEN, "")
+                .str.replace_all(BREAKS, "\n")
+                .str.replace_all(TAGS, "")
+            ),
+        )
     )
 
 
 def strip_urls(texts: pl.Series) -> pl.Series:
-    return texts.str.replace_all(rf"(?m)^[ \t]*{URL}[ \t]*\n|[ \t]?{URL}", "")
+    alone_or_within = rf"(?m)^[ \t]*{URL}[ \t]*\n|[ \t]?{URL}"
+    return change_where(texts, r"://|www\.", lambda own: own.str.replace_all(alone_or_within, ""))

@@ -9,6 +9,7 @@ import polars as pl
 
 from idiolect.corpus import steps
 from idiolect.corpus.cleaning.html import strip_urls
+from idiolect.corpus.cleaning.sparing import replace
 
 if TYPE_CHECKING:
     from idiolect.settings import Cleaning
@@ -31,17 +32,13 @@ def _is_bot(settings: Cleaning) -> pl.Expr:
 
 def tidy(texts: pl.Series) -> pl.Series:
     """What goes from any text, whatever its source."""
-    return (
-        strip_urls(texts.str.replace_all(LINE_END, "\n"))
-        .str.replace_all("\u00a0", " ", literal=True)
-        .str.replace_all("[\u200b\ufeff\0]", "")
-        .str.strip_chars()
-    )
+    texts = replace(strip_urls(replace(texts, LINE_END, "\n")), "\u00a0", " ")
+    return replace(texts, "[\u200b\ufeff\0]", "").str.strip_chars()
 
 
 def clean_texts(records: pl.DataFrame, markup: str, settings: Cleaning) -> pl.DataFrame:
     """`markup` names the module here that knows the source's conventions."""
-    records = records.with_columns(pl.col("text").str.replace_all(LINE_END, "\n"))
+    records = records.with_columns(text=replace(records["text"], LINE_END, "\n"))
     texts = tidy(import_module(f"idiolect.corpus.cleaning.{markup}").clean(records))
     # Bots are sought after quotations are gone: people quote them.
     return records.with_columns(text=texts).with_columns(

@@ -1,13 +1,13 @@
 """Telling how a file is packed, and the streams that undo a compression."""
 
 import bz2
-import gzip
 import io
 import lzma
 import re
 from typing import IO, Any
 
 import zstandard
+from isal import igzip
 
 SIGNATURES = {
     ".gz": rb"\x1f\x8b\x08",
@@ -48,7 +48,7 @@ class _ZstdStream(io.RawIOBase):
 
 
 DECOMPRESSORS: dict[str, Any] = {
-    ".gz": gzip.open,
+    ".gz": igzip.open,  # twice as fast as zlib
     ".bz2": bz2.open,
     ".xz": lzma.open,
     ".zst": lambda stream: io.BufferedReader(_ZstdStream(stream)),

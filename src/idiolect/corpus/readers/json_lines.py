@@ -2,13 +2,13 @@
 
 import ast
 import codecs
-import io
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from idiolect.corpus import steps
@@ -16,7 +16,7 @@ from idiolect.corpus.readers.decoding import decode, well_formed
 from idiolect.corpus.readers.limits import LONGEST_ARRAY, bounded_lines, read_at_most
 from idiolect.corpus.readers.members import Member
 
-BLOCK_BYTES = 1 << 25
+BLOCK_BYTES = 1 << 24
 
 
 def _blocks(member: Member) -> Iterator[bytes]:
@@ -58,8 +58,10 @@ def _pick(record: object, schema: Mapping[str, Any]) -> dict[str, Any]:
 def _parse_block(block: bytes, schema: Mapping[str, Any]) -> pl.DataFrame:
     with suppress(pl.exceptions.PolarsError):
         # Polars reads half a surrogate pair as NUL, and passes over what follows an object.
-        frame = pl.read_ndjson(io.BytesIO(block), schema=dict(schema))
-        lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        frame = pl.read_ndjson(block, schema=dict(schema))
+        lines = np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")) + (
+            not block.endswith(b"\n")
+        )
         strings = pl.col(pl.String).str.contains("\0", literal=True).any()
         if frame.height == lines and not frame.select(pl.any_horizontal(strings)).item():
             return frame.with_columns(dropped=pl.lit(None, pl.String))

@@ -12,9 +12,10 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import zstandard
+from isal import isal_zlib
 
 from idiolect.corpus.readers.compression import DECOMPRESSORS, packing_of
 from idiolect.corpus.readers.limits import BUFFER_BYTES, DEEPEST_NESTING, Expansion
@@ -25,6 +26,7 @@ DAMAGE = (
     EOFError,
     OSError,
     NotImplementedError,  # a zip's compression method
+    cast(type[Exception], isal_zlib.error),  # its stub calls it an instance
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
