@@ -72,3 +72,9 @@ def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused
     assert ([*methods.measured], [*methods.mapped]) == (["pv-dm", "glove", "tfidf"], ["pv-dm"])
     with pytest.raises(IdiolectError, match=r"fingerprints.methods' is 'mean-glad'"):
         planned({"fingerprints": {"methods": ["mean-sroberta", "mean-glad"]}})
+
+
+def test_calibration_trains_no_model_that_a_corpus_left_out():
+    own = {"models": ["static"], "experiments": ["calibration"]}
+    study = planned({"study": "paper", "corpora": {"blogs": own}})
+    assert study.corpora["blogs"].experiments.calibrated == ["static"]

@@ -37,9 +37,9 @@ def plan_experiments(
     analysed = section(settings.Analysed, config["analysed"], "analysed")
     retrainable = [name for name in planner.names_of(*RETRAINABLE) if name in planner.listed]
     main = analysed["model"]
+    trained = [*models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]
     if set(chosen) - {"tokenizers", "calibration", *fingerprints.EXPERIMENTS}:
-        one_of(main, retrainable, "analysed.model")
-    trained = [main, *models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]
+        trained.append(one_of(main, retrainable, "analysed.model"))
 
     def among(listed: list[str], valid: Collection[str], key: str) -> list[str]:
         known = names(listed, [*valid, *planner.removed], key)
