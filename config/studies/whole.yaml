@@ -14,6 +14,7 @@ corpora:
     source: blogs.zip
     models: [ngram, static, domain]
     split_half: {texts: [10, 16, 22, 30]}
+    fingerprints: {mapped: [fused]}
   tweets:
     format: table
     source: congress_tweets.csv.gz

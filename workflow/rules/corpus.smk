@@ -99,7 +99,7 @@ rule clean_corpus:
     threads: 8
     resources:
         mem_mb=growing(8000, per_input_gb=300),
-        runtime=growing(30, per_input_gb=10),
+        runtime=growing(15, per_input_gb=3),
     params:
         code=lambda w: code("clean_corpus", f"corpus.cleaning.{corpus_of(w).markup}"),
         markup=lambda w: corpus_of(w).markup,
@@ -122,7 +122,7 @@ rule filter_corpus:
     threads: 8
     resources:
         mem_mb=growing(8000, per_input_gb=300),
-        runtime=growing(30, per_input_gb=5),
+        runtime=growing(15, per_input_gb=1),
     params:
         code=code("filter_corpus"),
         seed=lambda w: derive_seed(STUDY.seed, "filters", w.corpus),
@@ -143,8 +143,8 @@ rule sample_pairs:
     conda:
         environment("text")
     resources:
-        mem_mb=growing(4000, per_input_gb=2000),
-        runtime=growing(30, per_input_gb=5),
+        mem_mb=growing(2000, per_input_gb=2000),
+        runtime=growing(10, per_input_gb=2),
     params:
         code=code("sample_pairs"),
         seed=lambda w: derive_seed(STUDY.seed, "pairs", w.corpus),

@@ -67,7 +67,7 @@ rule match_halves:
     threads: method_threads
     resources:
         mem_mb=growing(8000),
-        runtime=growing(60, per_input_gb=1000),
+        runtime=growing(60, per_input_gb=3000),
     params:
         code=method_code("match_halves"),
         method=method_arguments,
@@ -94,7 +94,7 @@ rule match_years:
     threads: method_threads
     resources:
         mem_mb=growing(8000),
-        runtime=growing(60, per_input_gb=400),
+        runtime=growing(60, per_input_gb=600),
     params:
         code=method_code("match_years"),
         method=method_arguments,
@@ -120,7 +120,7 @@ rule fingerprint_authors:
     threads: method_threads
     resources:
         mem_mb=growing(8000),
-        runtime=growing(60, per_input_gb=400),
+        runtime=growing(60, per_input_gb=600),
     params:
         code=method_code("fingerprint_authors"),
         method=method_arguments,
