@@ -91,7 +91,7 @@ def varied(key, column, **values):
         ("compose", *(varied("shift", "cosine", random=0.2, a=0.6, b=own) for own in (0.5, 0.1))),
         ("status", *(probes("ses", frozen=own) for own in (0.7, 0.3))),
         ("fades", *(probes("domain", tfidf=0.7, frozen=own) for own in (0.55, 0.9))),
-        ("Halves", *(varied("method", "top_1", fused=0.99, pv_dm=own) for own in (0.9, 0.5))),
+        ("halves", *(varied("method", "top_1", fused=0.99, pv_dm=own) for own in (0.9, 0.5))),
         ("stable", *(varied("method", "top_1", pv_dm=own) for own in (0.8, 0.5))),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -141,3 +141,14 @@ def test_a_table_compiles_whatever_it_holds(tmp_path, engine):
     command = [engine, "-halt-on-error", "-no-shell-escape", "paper.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout
+
+
+def test_a_better_fingerprint_is_shown_and_does_not_decide():
+    rows = [("pv-dm", "0.5", "0.4", "0.6"), ("fused", "0.95", "0.9", "0.99")]
+    table = pd.DataFrame(rows, columns=["method", "top_1", "top_1_low", "top_1_high"])
+    table = table.assign(corpus="posts", authors="100", note="")
+    finding = decide(CLAIMS[-1], table, "posts")
+    assert finding.verdict == "contradicted"
+    assert finding.rows[1][1:] == ["0.950 [0.900, 0.990]", "(for comparison)"]
+    swapped = table.assign(method=["fused", "pv-dm"])
+    assert decide(CLAIMS[-1], swapped, "posts").verdict == "supported"

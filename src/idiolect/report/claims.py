@@ -90,8 +90,11 @@ def _domain(rows: Rows) -> Tests:
 
 
 def _retrieval(bound: float, rows: Rows) -> Tests:
-    row = _first(rows, method="pv-dm")
-    yield Test(f"top-1 of pv-dm, {row['authors']} authors", Estimate.of(row, "top_1"), bound), row
+    own = _first(rows, method="pv-dm")
+    fused = [row for row in rows if row["method"] == "fused"][:1]
+    for row in [own, *(row for row in fused if row["top_1"])]:
+        label = f"top-1 of {row['method']}, {row['authors']} authors"
+        yield Test(label, Estimate.of(row, "top_1"), bound, counts=row is own), row
 
 
 HALFWAY = "lies above halfway from chance to the AUC on the texts as written"
@@ -107,7 +110,8 @@ CLAIMS = [
     Claim(
         "Order matters little",
         FIRST,
-        f"With tokens or sentences permuted, AUC {HALFWAY}.",
+        f"With tokens or sentences permuted, AUC {HALFWAY}. This is a weak test of a model with "
+        "one layer or none, which sees little order anyway.",
         ("ordering",),
         (),
         partial(_keeps_half, "permuted", ("tokens", "sentences")),
@@ -179,7 +183,7 @@ CLAIMS = [
         "domain",
     ),
     Claim(
-        "Halves of an author's writing match",
+        "PV-DM matches the halves of an author's writing",
         SECOND,
         "With the paper's PV-DM, the other half is nearest for more than 85% of the authors.",
         ("split_half", "population"),
@@ -187,7 +191,7 @@ CLAIMS = [
         partial(_retrieval, 0.85),
     ),
     Claim(
-        "Style is stable over the years",
+        "PV-DM finds style stable over the years",
         SECOND,
         "With PV-DM, the nearest earlier year is the author's own in more than 70% of cases; the "
         "paper has nearly 80%.",

@@ -47,6 +47,7 @@ class Test:
     above: float = 0
     below: float = math.inf
     precondition: bool = False  # failing it leaves a claim undecided, and does not refute it
+    counts: bool = True  # false for a figure that is shown only for comparison
 
     def required(self) -> Test:
         return replace(self, precondition=True)
@@ -61,13 +62,12 @@ class Test:
 
     @property
     def needs(self) -> str:
-        return f"above {self.above:g}" + (
-            f", below {self.below:g}" if self.below < math.inf else ""
-        )
+        upper = f", below {self.below:g}" if self.below < math.inf else ""
+        return f"above {self.above:g}{upper}" if self.counts else "(for comparison)"
 
 
 def verdict(given: Iterable[Test]) -> str:
-    if not (tests := list(given)):
+    if not (tests := [test for test in given if test.counts]):
         return NOT_RUN
     if not all(test.passed for test in tests if test.precondition):
         return UNDECIDED

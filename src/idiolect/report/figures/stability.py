@@ -9,7 +9,7 @@ from idiolect.report.figures.style import numbers
 
 
 def draw(rows: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
-    figure, gaps = Figure(figsize=(5.5, 3.6)), numbers(rows, "years_before", "chance")
+    figure, gaps = Figure(figsize=(7, 3.6)), numbers(rows, "years_before", "chance")
     axes = figure.subplots()
     curves(axes, gaps if len(gaps) else rows, "years_before", "top_1", [*rows["method"].unique()])
     if len(chance := gaps.drop_duplicates("years_before")):
