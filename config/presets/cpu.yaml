@@ -1,4 +1,4 @@
-# `idiolect run --corpus` without a GPU: about a quarter of an hour on two cores.
+# `idiolect run --corpus` without a GPU: at most about half an hour of one core.
 recipes:
   siamese: {layers: 1, learning_rate: 1.0e-4, batch_pairs: 16, epochs: 1, max_pairs: 640}
   contrastive: {layers: 1, batch_pairs: 64, epochs: 1, max_pairs: 960}
