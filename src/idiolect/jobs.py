@@ -36,7 +36,11 @@ def _hardware() -> str:
 def _record(log_file: str, seconds: float, facts: dict[str, Any]) -> None:
     """Beside the log, for the report's account of how the results came about."""
     loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in RECORDED}
-    versions = {name: str(version) for name, version in loaded.items() if version}
+    versions = {
+        name: ".".join(map(str, version)) if isinstance(version, tuple) else str(version)
+        for name, version in loaded.items()
+        if version
+    }
     facts |= {
         "seconds": seconds,
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,

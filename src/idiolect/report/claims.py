@@ -176,7 +176,8 @@ CLAIMS = [
     Claim(
         "The domain fades from the style model",
         FIRST,
-        "The frozen model predicts the domain worse than the words do.",
+        "The frozen model predicts the domain worse than the words do. So would a model that has "
+        "learnt little, so read this beside the first claim.",
         ("probes",),
         (),
         _domain,
@@ -185,7 +186,8 @@ CLAIMS = [
     Claim(
         "PV-DM matches the halves of an author's writing",
         SECOND,
-        "With the paper's PV-DM, the other half is nearest for more than 85% of the authors.",
+        "With the paper's PV-DM, the other half is nearest for more than 85% of the authors. "
+        "The paper finds that with 500 tweets an author or more, and less with fewer.",
         ("split_half", "population"),
         ("split_half",),
         partial(_retrieval, 0.85),

@@ -123,12 +123,12 @@ def _write(database: DuckDBPyConnection, staged: list[str], output: Path) -> Non
     cuts = database.sql("SELECT text_id, characters FROM cuts").pl()
 
     def kept(path: str) -> pa.Table:
+        frame = pl.read_parquet(path, glob=False)
+        own = pl.col("text_id").is_between(frame["text_id"].min(), frame["text_id"].max())
         return (
-            pl.read_parquet(path, glob=False)
-            .filter(
-                pl.col("dropped").is_null(), ~pl.col("text_id").is_in(repeats["text_id"].implode())
-            )
-            .join(cuts, "text_id", "left", maintain_order="left")
+            frame.filter(pl.col("dropped").is_null())
+            .join(repeats.filter(own), "text_id", "anti", maintain_order="left")
+            .join(cuts.filter(own), "text_id", "left", maintain_order="left")
             .with_columns(pl.col("text").str.slice(0, pl.col("characters")))
             .select(CORPUS.names)
             .to_arrow()
