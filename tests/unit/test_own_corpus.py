@@ -59,6 +59,13 @@ def test_each_format_is_recognised(tmp_path):
         assert (found["format"], found["authors"]) == (path.name, 3)
 
 
+def test_reviews_are_recognised_below_a_comment(tmp_path):
+    lines = [json.dumps({"reviewerID": name, "asin": "1", "reviewText": name}) for name in "abc"]
+    write_files(tmp_path, {"Books_5.json": "\n".join(["# a sample", *lines])})
+    found = result_of("inspect", tmp_path / "Books_5.json")
+    assert (found["format"], found["authors"], found["dropped"]) == ("amazon", 3, {"unreadable": 1})
+
+
 @pytest.mark.parametrize("packed", [False, True])
 def test_a_folder_for_each_author(tmp_path, packed):
     files = {"README.txt": "about", "007/a.txt": "Title: one\r\ntwo", "007/old/b.md": "deeper"}

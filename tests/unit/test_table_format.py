@@ -127,6 +127,12 @@ def test_a_row_that_does_not_fit_is_counted(tmp_path):
     assert rows == EXPECTED * 3 + [(None, None, None, "unreadable")] * 2
 
 
+@pytest.mark.parametrize("above", [b"# exported today\r\n", b"// posts\n\n", b"```json\n"])
+def test_a_comment_above_json_lines_is_counted(tmp_path, above):
+    rows = read(tmp_path, above + SAVED["posts.jsonl"], "posts.jsonl")
+    assert rows == [(None, None, None, "unreadable"), *EXPECTED]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [

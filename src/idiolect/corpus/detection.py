@@ -6,11 +6,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from idiolect.corpus.readers import amazon, pushshift
-from idiolect.corpus.readers.decoding import unicode_of
 from idiolect.corpus.readers.folders import author_depth, is_text
 from idiolect.corpus.readers.mail_messages import is_mail, read_headers, split_messages
 from idiolect.corpus.readers.members import DAMAGE, Member, Members
-from idiolect.corpus.readers.tables import TABLE_NAME, kind_of
+from idiolect.corpus.readers.tables import TABLE_NAME, kind_of, opening_text
 
 FILES_TO_SEE = 1000
 OWN_MAIL = 0.8  # the share of an author's folder that one sender wrote, or it is a mailbox
@@ -19,7 +18,7 @@ OWN_MAIL = 0.8  # the share of an author's folder that one sender wrote, or it i
 def _kind(member: Member) -> str | None:
     """A dump that its own reader would not take by name is still a table of JSON records."""
     head = member.head
-    start = head.decode(unicode_of(head) or "utf-8", "replace")
+    start = opening_text(head)
     keys = set(re.findall(r"""["'](\w+)["']\s*:""", start)) if start.lstrip()[:1] in "[{" else set()
     if member.name in ("utterances.jsonl", "utterances.json") and "text" in keys:
         return "convokit"

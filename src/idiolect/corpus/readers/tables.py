@@ -18,6 +18,7 @@ from idiolect.errors import IdiolectError
 
 TABLE_NAME = re.compile(r".*\.(csv|tsv|tab|xlsx|xlsm|parquet|jsonl?|ndjson)", re.I)
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*\{)")  # or a code fence, above JSON Lines
 Columns = Mapping[str, str | None]
 Rows = Iterator[Cells | None]
 
@@ -30,13 +31,17 @@ class Table:
     rows: Rows  # None stands for a row that does not fit the header
 
 
+def opening_text(head: bytes) -> str:
+    """What a format is told by. The readers count the comments left out here as unreadable."""
+    return COMMENTS.sub("", head.decode(unicode_of(head) or "utf-8", "replace"))
+
+
 def kind_of(head: bytes) -> str:
     if head.startswith(b"PAR1"):
         return "Parquet"
     if head.startswith((b"PK\x03\x04", OLD_EXCEL)):
         return "xlsx"
-    start = head.decode(unicode_of(head) or "utf-8", "replace")
-    return "JSON" if re.match(r'\s*(\[\s*)?\{\s*"', start) else "delimited"
+    return "JSON" if re.match(r'\s*(\[\s*)?\{\s*"', opening_text(head)) else "delimited"
 
 
 def _sheets(
