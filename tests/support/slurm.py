@@ -69,6 +69,7 @@ def _configure(folder):
 
 class Cluster:
     def __init__(self, folder):
+        self.log = folder / "daemons.log"
         self.environment = {
             "SLURM_CONF": str(folder / "slurm.conf"),
             "PATH": f"{folder / 'bin'}:{SEARCH_PATH}",
@@ -83,6 +84,13 @@ class Cluster:
         lines = self.ask("scontrol", "--oneliner", "show", "jobs").splitlines()
         jobs = [dict(word.split("=", 1) for word in line.split() if "=" in word) for line in lines]
         return sorted(filter(None, jobs), key=lambda job: int(job["JobId"]))
+
+    def run_out_of_time(self, job):
+        """Slurm looks at limits twice a minute, so the job is held still until it does."""
+        steps = ("squeue", "--noheader", "--steps", "--format=%i")
+        _wait_for(lambda: f"{job}.0" in self.ask(*steps).split(), self.log)
+        self.ask("scancel", "--signal=STOP", "--full", job)
+        self.ask("scontrol", "update", f"JobId={job}", "EndTime=now+2")
 
 
 def _wait_for(condition, log):
@@ -99,8 +107,8 @@ def running_slurm():
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="slurm-")))
         folder.chmod(0o755)
         _configure(folder)
-        cluster, log = Cluster(folder), folder / "daemons.log"
-        output = stack.enter_context(log.open("w"))
+        cluster = Cluster(folder)
+        output = stack.enter_context(cluster.log.open("w"))
 
         def start(*command):
             environment = os.environ | cluster.environment
@@ -110,9 +118,9 @@ def running_slurm():
 
         files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
         start("munged", "--foreground", f"--socket={folder}/munge.socket", *files)
-        _wait_for((folder / "munge.socket").exists, log)
+        _wait_for((folder / "munge.socket").exists, cluster.log)
         start("slurmctld", "-D")
         start("slurmd", "-D")
-        _wait_for(lambda: "idle" in cluster.ask("sinfo", "--noheader", "--format=%T"), log)
+        _wait_for(lambda: "idle" in cluster.ask("sinfo", "--noheader", "--format=%T"), cluster.log)
         stack.callback(cluster.ask, "scancel", "--user=root")
         yield cluster

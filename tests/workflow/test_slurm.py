@@ -23,6 +23,14 @@ def cluster():
         yield running
 
 
+def next_gpu_job(cluster, workflow, after=""):
+    running = ("squeue", "--noheader", "--partition=cards", "--states=RUNNING", "--format=%i")
+    while (job := cluster.ask(*running).strip()) in ("", after):
+        assert workflow.poll() is None, workflow.stdout.read()
+        time.sleep(0.1)
+    return job
+
+
 def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     project = Project.clone(tmp_path)
     project.environment |= SITE | {"IDIOLECT_ACCOUNT": "1234"}
@@ -71,13 +79,15 @@ def test_the_paper_study_runs_on_slurm(paper, cluster):
 
     paper.configure({"hardware": {"require_gpu": False}})
     with paper.start(*command, cores=8) as process:
-        while not (running := cluster.ask("squeue", "-h", "-p", "cards", "-t", "R", "-o", "%i")):
-            assert process.poll() is None, process.stdout.read()
-            time.sleep(0.1)
-        cluster.ask("scancel", running.strip())
+        cancelled = next_gpu_job(cluster, process)
+        cluster.ask("scancel", cancelled)
+        overdue = next_gpu_job(cluster, process, after=cancelled)
+        cluster.run_out_of_time(overdue)
         output, _ = process.communicate(timeout=600)
     assert process.returncode == 0, output
-    assert "CANCELLED" in [job["JobState"] for job in cluster.jobs()]
+    trainings = [job for job in cluster.jobs() if job["Comment"].startswith("rule_train_model")]
+    states = [job["JobState"] for job in trainings if job["Partition"] == "cards"]
+    assert states[-3:] == ["CANCELLED", "TIMEOUT", "COMPLETED"]
     assert paper.table("paper", "verification").model.tolist() == ["sroberta", "domain"]
     submitted = set()
     for job in cluster.jobs():
@@ -90,6 +100,6 @@ def test_the_paper_study_runs_on_slurm(paper, cluster):
     assert submitted == corpus_rules | {"audit_corpus", "train_model", "score_pairs"}
 
     assert paper.pending("--config", "study=paper") == set()
-    after_the_cancel = paper.table("paper", "verification")
+    after_the_faults = paper.table("paper", "verification")
     paper.run("verification", "--config", "study=paper", "--forcerun", "train_model")
-    assert_frame_equal(paper.table("paper", "verification"), after_the_cancel, atol=0.005)
+    assert_frame_equal(paper.table("paper", "verification"), after_the_faults, atol=0.005)
