@@ -14,10 +14,10 @@ import pandas as pd
 from idiolect.analysis.probing.trials import Context, probe_rows
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import score_pairs
-from idiolect.study.requests import FAMILIES, NEEDS
 from idiolect.text import stylometry
 from idiolect.training.recipes import train_model
 from idiolect.training.task import Task
+from idiolect.workflow.requests import FAMILIES, NEEDS
 from measure import CONFIG, apart
 
 QUICK, SLOW = (8_192, 32_768), (2_048, 6_144)

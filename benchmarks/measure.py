@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from idiolect.study import machine
+from idiolect import machine
 
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
+from idiolect import machine
 from idiolect.corpus.cleaning.texts import tidy
 from idiolect.corpus.readers.decoding import well_formed
 from idiolect.errors import IdiolectError
@@ -18,7 +19,6 @@ from idiolect.evidence.verdicts import Verdict, judge
 from idiolect.models.folder import read_description, require_intact
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import load_model
-from idiolect.study import machine
 
 Texts = str | Iterable[str]
 

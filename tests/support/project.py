@@ -10,8 +10,8 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from idiolect.study.layers import merge, stack
-from idiolect.study.plan import plan_study
+from idiolect.config.layers import merge, stack
+from idiolect.workflow.plan import plan_study
 
 ROOT = Path(__file__).parents[2]
 TINY = {

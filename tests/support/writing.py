@@ -13,7 +13,7 @@ from idiolect.corpus.simulated import write_text
 from idiolect.fingerprints.documents import Writing
 from idiolect.fingerprints.method import Method
 from idiolect.fingerprints.writing import collect_writing
-from idiolect.study.fingerprints import FITTED
+from idiolect.workflow.fingerprints import FITTED
 from support.project import defaults
 
 

@@ -8,8 +8,9 @@ from typing import get_args
 
 import pytest
 
-from idiolect.settings import Format
-from idiolect.study.code import CONDA_NAMES, SOURCE_ROOT, pinned_versions, pins_of, reach
+from idiolect.config.schema import Format
+from idiolect.definitions import Import, package_of, source_of, statements
+from idiolect.workflow.digests import CONDA_NAMES, imports_in, pinned_versions, pins_of, reach
 from support.project import ROOT, Project
 
 ENVS, SCRIPTS = ROOT / "envs", ROOT / "workflow/scripts"
@@ -28,6 +29,24 @@ def list_jobs():
             print("JOB", json.dumps([*map(str, shown)]))
 
 """
+
+
+def libraries_imported(script, addresses):
+    """What the job's code uses, and what importing its modules imports besides."""
+    found = reach(script, addresses)
+    libraries, waiting, seen = set(found.libraries), [*found.modules, "idiolect.jobs"], set()
+    while waiting:
+        if (module := waiting.pop()) in seen or not module:
+            continue
+        seen.add(module)
+        waiting.append(module.rpartition(".")[0])
+        if not module.startswith("idiolect"):
+            libraries.add(module.partition(".")[0])
+        elif path := source_of(module):
+            imports = [s.node for s in statements(path) if isinstance(s.node, Import)]
+            package = package_of(module, path)
+            waiting += [address for node in imports for _, address in imports_in(node, package)]
+    return libraries
 
 
 def planned_jobs(project):
@@ -53,9 +72,9 @@ def test_every_job_imports_only_what_its_rules_environment_pins(tmp_path, server
 
     assert {Path(script).name for script, *_ in jobs} == {p.name for p in SCRIPTS.glob("*.py")}
     for script, modules, environment in jobs:
-        _, libraries = reach(SCRIPTS / Path(script).name, json.loads(modules), SOURCE_ROOT)
+        libraries = libraries_imported(SCRIPTS / Path(script).name, json.loads(modules))
         needed = {CONDA_NAMES.get(name, name) for name in libraries - sys.stdlib_module_names}
-        assert needed | {"tqdm"} <= set(pinned_versions(Path(environment))), (script, modules)
+        assert needed <= set(pinned_versions(Path(environment))), (script, modules)
 
 
 def test_the_cpu_and_cuda_environments_pin_the_same_versions():

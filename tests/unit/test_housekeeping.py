@@ -1,4 +1,4 @@
-"""Code digests, changed inputs and the locks of killed runs."""
+"""Changed inputs and the locks of killed runs."""
 
 import os
 import socket
@@ -9,33 +9,8 @@ import psutil
 import pytest
 
 from idiolect.files import write_json
-from idiolect.study import locks
-from idiolect.study.code import reach
-from idiolect.study.sources import listing_digest
-
-PACKAGE = {
-    "script.py": "from idiolect.a.job import work",
-    "idiolect/__init__.py": "",
-    "idiolect/top.py": "",
-    "idiolect/unused.py": "",
-    "idiolect/a/__init__.py": "from .loaded_with_the_package import x",
-    "idiolect/a/job.py": "from . import sibling\nfrom ..top import y\nfrom ..b import z",
-    "idiolect/a/sibling.py": "import numpy.linalg",
-    "idiolect/a/loaded_with_the_package.py": "",
-    "idiolect/b/__init__.py": "z = 1",
-}
-
-
-@pytest.mark.parametrize("edited", PACKAGE)
-def test_an_edit_changes_the_digest_if_the_job_runs_that_file(tmp_path, edited):
-    reached = []
-    for root in (tmp_path / "before", tmp_path / "after"):
-        for name, code in PACKAGE.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_text(code + "\nnew = 1" * (root.name == "after" and name == edited))
-        reached.append(reach(root / "script.py", [], root))
-    assert (reached[0] != reached[1]) == ("unused" not in edited)
-    assert reached[0][1] == {"numpy"}
+from idiolect.workflow import locks
+from idiolect.workflow.sources import listing_digest
 
 
 def test_a_file_replaced_by_one_of_the_same_size_and_time_is_noticed(tmp_path):

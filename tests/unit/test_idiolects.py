@@ -13,8 +13,8 @@ from idiolect.models import embedding
 from idiolect.models.folder import Description, read_description
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import score_pairs
-from idiolect.study.retrainings import PARTITIONS
 from idiolect.training.recipes import train_model
+from idiolect.workflow.retrainings import PARTITIONS
 from support.project import TINY, defaults
 
 VECTORS = normalize(np.random.default_rng(0).normal(size=(50, 3)))

@@ -1,14 +1,18 @@
 """Imports point one way."""
 
+import ast
+
 import pytest
 
-from idiolect.study.code import SOURCE_ROOT, imported_by
+from idiolect.definitions import SOURCE_ROOT
+from idiolect.workflow.digests import imports_in
 
-# Each may import from those before it. `settings` holds types alone.
+# Each may import from those before it.
 LAYERS = (
-    *("errors", "files", "seeds", "progress", "jobs", "settings", "retrieval", "corpus", "text"),
-    *("models", "training", "analysis", "fingerprints", "evidence", "report", "study", "api"),
-    *("cli", "__main__", "__init__"),
+    *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
+    *("retrieval", "corpus", "text", "nn", "methods", "models", "training", "evaluation"),
+    *("analysis", "fingerprints", "evidence", "forensic", "report", "experiments", "workflow"),
+    *("api", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"
 
@@ -19,7 +23,8 @@ PACKAGE = SOURCE_ROOT / "idiolect"
 )
 def test_a_part_imports_only_from_below_and_the_science_knows_nothing_of_snakemake(part):
     files = [*PACKAGE.glob(f"{part}/**/*.py"), *PACKAGE.glob(part if "." in part else "none")]
-    modules = {module for file in files for module in imported_by(file)}
+    trees = [ast.parse(file.read_bytes()) for file in files]
+    modules = {address for tree in trees for _, address in imports_in(tree, "")}
     used = {module.split(".")[1] for module in modules if module.startswith("idiolect.")}
     assert used <= set(LAYERS[: LAYERS.index(part.removesuffix(".py")) + 1])
     assert part == "cli" or "snakemake" not in {module.split(".")[0] for module in modules}

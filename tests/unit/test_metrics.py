@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
-from idiolect.analysis.metrics import WeightedMetrics, measure
+from idiolect.evaluation.metrics import WeightedMetrics, measure
 from idiolect.training.threshold import equal_error_threshold
 
 

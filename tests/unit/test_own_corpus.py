@@ -18,11 +18,11 @@ from idiolect.cli.arguments import parse
 from idiolect.cli.inputs import opened
 from idiolect.cli.preparing import prepare
 from idiolect.cli.run import _suited_study
+from idiolect.config.layers import merge
 from idiolect.corpus.readers import limits
 from idiolect.corpus.reshaping import join
 from idiolect.corpus.simulated import simulate_reviews
-from idiolect.study.installation import planned
-from idiolect.study.layers import merge
+from idiolect.workflow.installation import planned
 from support.commands import call, result_of, write_posts
 from support.generated import write_blogs, write_convokit
 

@@ -1,13 +1,13 @@
 import pandas as pd
 import pytest
 
+from idiolect.config.layers import stack
 from idiolect.errors import IdiolectError
 from idiolect.files import write_json
 from idiolect.models.folder import Description, write_description
 from idiolect.report.cost import project_cost
 from idiolect.retrieval.addresses import check_addresses
-from idiolect.study.layers import stack
-from idiolect.study.preflight import plan_preflight
+from idiolect.workflow.preflight import plan_preflight
 from support.project import ROOT
 
 QUICK = {"attempts": 2, "first_wait_seconds": 0.001}

@@ -5,7 +5,7 @@ from idiolect.analysis.verification import accuracy_by_cell
 from idiolect.report.gather import gather
 from idiolect.report.published import published_beside
 from idiolect.report.tidy import read_table
-from idiolect.study.tables import SCORE_TABLES, corpus_labels, read_published
+from idiolect.workflow.tables import SCORE_TABLES, corpus_labels, read_published
 from support.project import ROOT, planned
 
 PUBLISHED = read_published(ROOT / "config/published.csv")

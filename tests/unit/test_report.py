@@ -17,7 +17,7 @@ from idiolect.report.layouts import lay_out
 from idiolect.report.margins import Estimate
 from idiolect.report.page import decide, write_report
 from idiolect.report.tidy import read_table, write_table
-from idiolect.study.tables import read_published
+from idiolect.workflow.tables import read_published
 from support.project import ROOT
 
 HOSTILE = '=<script>alert(1)</script> {{ 7*7 }} \\input{x} 5% $ & "Ωμέγα" «þ» → 😀 ^^M'

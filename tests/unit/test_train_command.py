@@ -13,9 +13,9 @@ import yaml
 from transformers import AutoConfig, AutoModel
 
 import idiolect
+from idiolect import machine
 from idiolect.cli import run
 from idiolect.files import read_json
-from idiolect.study import machine
 from support.commands import call, result_of, write_posts
 from support.encoders import build_encoder
 

@@ -7,11 +7,11 @@ import pytest
 
 from idiolect.corpus.words import WORD, first_tokens
 from idiolect.errors import IdiolectError, Unsupported
-from idiolect.study.word_list import read_function_words
 from idiolect.text.sentences import sentence_spans
 from idiolect.text.tokens import token_ids, truncate
 from idiolect.text.views import content, function, sentences, tokens
 from idiolect.text.views.reader import Reader
+from idiolect.workflow.word_list import read_function_words
 from support.project import ROOT
 from support.prose import random_texts
 

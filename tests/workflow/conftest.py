@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from idiolect.files import sha256_of
-from idiolect.study.fingerprints import EXPERIMENTS
+from idiolect.workflow.fingerprints import EXPERIMENTS
 from support.encoders import build_encoder
 from support.generated import CATEGORIES, write_amazon, write_blogs, write_convokit
 from support.project import BASELINES, SIDE_BY_SIDE, TINY, Project

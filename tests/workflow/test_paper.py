@@ -14,9 +14,9 @@ from idiolect.report.captions import CAPTIONS
 from idiolect.report.claims import CLAIMS
 from idiolect.report.figures.style import plot_figure
 from idiolect.report.tidy import read_table
-from idiolect.study.fingerprints import EXPERIMENTS
-from idiolect.study.requests import FAMILIES
-from idiolect.study.tables import FIGURE_SOURCES, SCORE_TABLES
+from idiolect.workflow.fingerprints import EXPERIMENTS
+from idiolect.workflow.requests import FAMILIES
+from idiolect.workflow.tables import FIGURE_SOURCES, SCORE_TABLES
 from support.project import tables
 from support.server import COMMIT
 

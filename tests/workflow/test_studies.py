@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from idiolect.errors import IdiolectError
-from idiolect.settings import RECIPES
+from idiolect.methods.schemas import RECIPES
 from support.project import BASELINES, ROOT, Project, planned
 
 pytestmark = pytest.mark.workflow

@@ -1,6 +1,6 @@
 # Needs the analysed model. Makes the rows of the style shifts' tables and the points of Figure 1.
 
-from idiolect.study.tables import ANALOGY_TABLES
+from idiolect.workflow.tables import ANALOGY_TABLES
 
 
 rule shift_styles:

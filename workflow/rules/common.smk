@@ -10,9 +10,10 @@ ROOT = Path(str(workflow.current_basedir)).absolute().parents[1]
 sys.path.insert(0, str(ROOT / "src"))
 
 from idiolect.errors import IdiolectError
-from idiolect.study import locks, machine
-from idiolect.study.layers import stack
-from idiolect.study.plan import plan_study
+from idiolect import machine
+from idiolect.workflow import locks
+from idiolect.config.layers import stack
+from idiolect.workflow.plan import plan_study
 
 # A profile's `config` is lost to any --config or --configfile, but its resources are not.
 SITE = {

@@ -36,7 +36,7 @@ rule read_source:
         mem_mb=memory(6000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=lambda w: code("read_source", f"corpus.readers.{corpus_of(w).origin['format']}"),
+        code=lambda w: code("read_source", f"idiolect.corpus.readers.{corpus_of(w).origin['format']}"),
         sources=lambda w: described(corpus_of(w).texts[w.part]),
         paths=lambda w: paths(corpus_of(w).texts[w.part]),
         optional=lambda w, input: corpus_of(w).texts[w.part][0].optional,
@@ -132,7 +132,7 @@ rule clean_corpus:
         mem_mb=memory(8000, per_input_gb=300),
         runtime=minutes(15, per_input_gb=3),
     params:
-        code=lambda w: code("clean_corpus", f"corpus.cleaning.{corpus_of(w).markup}"),
+        code=lambda w: code("clean_corpus", f"idiolect.corpus.cleaning.{corpus_of(w).markup}"),
         markup=lambda w: corpus_of(w).markup,
         settings=lambda w: corpus_of(w).cleaning,
     script:

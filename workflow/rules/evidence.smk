@@ -1,7 +1,7 @@
 # Needs a model and its test authors. Makes a copy of the model that gives likelihood ratios, and
 # the rows that say how good those are.
 
-from idiolect.study.tables import CALIBRATION_TABLES
+from idiolect.workflow.tables import CALIBRATION_TABLES
 
 
 rule calibrate_model:

@@ -1,6 +1,6 @@
 # Needs a table's CSV, and nothing else. Makes one corpus's figure as PNG and PDF.
 
-from idiolect.study.tables import FIGURE_FORMS
+from idiolect.workflow.tables import FIGURE_FORMS
 
 FIGURE = f"{RESULTS}/figures/{{corpus}}/{{figure}}"
 FIGURES = [
@@ -27,7 +27,7 @@ rule plot_figure:
     resources:
         mem_mb=2000,
     params:
-        code=lambda w: code("plot_figure", f"report.figures.{w.figure}"),
+        code=lambda w: code("plot_figure", f"idiolect.report.figures.{w.figure}"),
         caption=lambda w, output: FIGURE_CAPTIONS[w.figure],
     script:
         "../scripts/plot_figure.py"

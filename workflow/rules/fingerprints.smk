@@ -1,7 +1,7 @@
 # Needs the cleaned corpus, and for some methods a trained encoder. Makes one vector an author, and
 # the rows of the tables of Perifanos, Florou & Goutsos.
 
-from idiolect.study.tables import INFLUENCE_TABLES, SOCIOLECT_TABLES
+from idiolect.workflow.tables import INFLUENCE_TABLES, SOCIOLECT_TABLES
 
 PRINTS = f"{RESULTS}/fingerprints/{{corpus}}"
 

@@ -1,7 +1,7 @@
 # Needs embeddings. Makes each test author's distinctiveness and consistency, the rows of their
 # tables, and the pairs on which the thirds of those authors are retrained.
 
-from idiolect.study.tables import IDIOLECT_TABLES
+from idiolect.workflow.tables import IDIOLECT_TABLES
 
 ANALYSES = f"{RESULTS}/analyses/{{corpus}}"
 

@@ -3,11 +3,11 @@
 from functools import cache, partial
 
 from idiolect.seeds import derive_seed
-from idiolect.study.code import code_digest
-from idiolect.study.retrainings import PARTITIONS
-from idiolect.study.sources import listing_digest
-from idiolect.study.tables import FIGURE_SOURCES
-from idiolect.study.upgrade import files_to_keep
+from idiolect.workflow.digests import code_digest
+from idiolect.workflow.retrainings import PARTITIONS
+from idiolect.workflow.sources import listing_digest
+from idiolect.workflow.tables import FIGURE_SOURCES
+from idiolect.workflow.upgrade import files_to_keep
 
 
 def environment(name):
@@ -15,12 +15,12 @@ def environment(name):
 
 
 @cache
-def code(script, *modules, env="text"):
-    """The digest of a script, of what it imports, and of `modules` that it imports by name."""
+def code(script, *addresses, env="text"):
+    """The digest of a script, of what it imports, and of the definitions that it finds by name."""
     return code_digest(
         ROOT / "workflow" / "scripts" / f"{script}.py",
         Path(environment(env)),
-        [f"idiolect.{module}" for module in modules],
+        addresses,
     )
 
 
@@ -82,7 +82,7 @@ def reading_settings(wildcards):
 
 def model_code(script, package, wildcards):
     model = model_of(wildcards)
-    modules = [f"{package}.{model.recipe}", *model.view_modules]
+    modules = [f"idiolect.{name}" for name in (f"{package}.{model.recipe}", *model.view_modules)]
     return code(script, *modules, env=environment_name(wildcards))
 
 
@@ -139,7 +139,7 @@ def probe_encoder(wildcards):
 
 
 def probe_code(wildcards):
-    modules = [f"analysis.probing.{wildcards.family}"]
+    modules = [f"idiolect.analysis.probing.{wildcards.family}"]
     return code("probe_groups", *modules, env=environment_name(wildcards))
 
 
@@ -159,7 +159,7 @@ def method_arguments(wildcards):
 
 
 def method_code(script):
-    return lambda wildcards: code(script, f"fingerprints.methods.{method_of(wildcards).module}")
+    return lambda wildcards: code(script, f"idiolect.fingerprints.methods.{method_of(wildcards).module}")
 
 
 def kept_by_upgrade(wildcards):

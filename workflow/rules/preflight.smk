@@ -1,7 +1,7 @@
 # Needs the finished `preflight` study. Makes the projected cost of the `paper` study, and tries
 # that study's download addresses.
 
-from idiolect.study.preflight import plan_preflight
+from idiolect.workflow.preflight import plan_preflight
 
 try:
     PAPER = plan_preflight(SETTINGS, ROOT / "config")

@@ -5,8 +5,8 @@ from importlib.metadata import version
 import yaml
 
 from idiolect.files import sha256_of
-from idiolect.study.code import code_version
-from idiolect.study.installation import PACKAGE
+from idiolect.workflow.digests import code_version
+from idiolect.workflow.installation import PACKAGE
 
 
 rule write_report:

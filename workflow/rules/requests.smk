@@ -1,7 +1,7 @@
 # The functions by which rules ask for an environment, cores, memory, time and a GPU.
 
-from idiolect.study.models import DISTRIBUTED
-from idiolect.study.requests import FAMILIES, counted
+from idiolect.workflow.models import DISTRIBUTED
+from idiolect.workflow.requests import FAMILIES, counted
 
 try:
     CAPS = {

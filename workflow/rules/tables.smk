@@ -1,7 +1,7 @@
 # Needs scores and rows. Makes each table's CSV, and from that alone its Markdown and LaTeX.
 
 from idiolect.report.captions import CAPTIONS, FIGURE_CAPTIONS
-from idiolect.study.tables import (
+from idiolect.workflow.tables import (
     DATA_TABLES,
     SCORE_TABLES,
     TABLE_FORMS,

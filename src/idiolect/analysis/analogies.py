@@ -14,16 +14,16 @@ from idiolect.analysis.offsets import (
     mean_pairwise_cosine,
     pairwise_cosine_error,
 )
-from idiolect.analysis.rows import Row, not_run, training_behind, with_interval
 from idiolect.analysis.stimuli import Stimuli
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, training_behind, with_interval
 from idiolect.models.embedder import Embedder
 from idiolect.models.folder import Description
 from idiolect.text.shifts import Shift
 from idiolect.text.tokens import Tokens
 
 if TYPE_CHECKING:
-    from idiolect.settings import Analogies
+    from idiolect.config.schema import Analogies
 
 TEXTS_PLOTTED = 40
 GRADED_MEASURES = ("cosine", "added_length")

@@ -10,8 +10,8 @@ import pyarrow.parquet as pq
 from sklearn.metrics import roc_auc_score
 
 from idiolect.analysis.near_copies import near_copy_groups
-from idiolect.analysis.rows import Row
 from idiolect.corpus import steps
+from idiolect.evaluation.rows import Row
 
 TEXTS_PER_BATCH = 20_000
 FEWEST_REPEATS = 3  # and half of an author's texts, for a habit to count as a formula

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.stats import spearmanr
 
-from idiolect.analysis.rows import Row, not_run, notes, training_behind, with_interval
 from idiolect.corpus.schema import read_texts
 from idiolect.corpus.words import first_tokens
+from idiolect.evaluation.rows import Row, not_run, notes, training_behind, with_interval
 from idiolect.models.folder import Description
 
 EXCERPT_TOKENS, TEXTS_SHOWN = 100, 2

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from idiolect.settings import Idiolects
+    from idiolect.config.schema import Idiolects
 
 COSINES_PER_BLOCK = 1 << 25
 Vectors = NDArray[np.float32]

@@ -19,7 +19,7 @@ from idiolect.errors import Unsupported
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Pairs
+    from idiolect.config.schema import Pairs
 
 FEWEST_AUTHORS = 2  # to train on, and as many to stop on
 

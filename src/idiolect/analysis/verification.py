@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from idiolect.analysis.metrics import METRICS, measure
-from idiolect.analysis.rows import Row, training_behind
 from idiolect.corpus.schema import CELLS
+from idiolect.evaluation.metrics import METRICS, measure
+from idiolect.evaluation.rows import Row, training_behind
 from idiolect.models.folder import read_description
 from idiolect.seeds import derive_seed
 

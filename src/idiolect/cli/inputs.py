@@ -9,7 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from idiolect import machine
 from idiolect.cli.arguments import FIELDS
+from idiolect.config.checks import existing, plain
 from idiolect.corpus.cleaning import folders as cleaning
 from idiolect.corpus.cleaning.corpus import clean_corpus
 from idiolect.corpus.database import Limits
@@ -20,10 +22,8 @@ from idiolect.corpus.readers.members import Members
 from idiolect.corpus.readers.records import conform
 from idiolect.corpus.reading import frames_from, read_records
 from idiolect.errors import IdiolectError
-from idiolect.study import machine
-from idiolect.study.installation import built_in_studies, planned
-from idiolect.study.plan import Corpus
-from idiolect.study.sources import existing, plain
+from idiolect.workflow.installation import built_in_studies, planned
+from idiolect.workflow.plan import Corpus
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,10 @@ import os
 import sys
 from importlib import import_module
 
+from idiolect import machine
 from idiolect.cli.arguments import parse
 from idiolect.cli.output import printable
 from idiolect.errors import IdiolectError, full_disk
-from idiolect.study import machine
 
 
 def main(arguments: list[str] | None = None) -> None:

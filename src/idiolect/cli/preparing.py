@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
+from idiolect import machine
 from idiolect.cli.inputs import Opened
 from idiolect.corpus.database import Limits
 from idiolect.corpus.filters import filter_corpus
 from idiolect.corpus.pairs import write_pairs
 from idiolect.seeds import derive_seed
-from idiolect.study import machine
-from idiolect.study.plan import Study
+from idiolect.workflow.plan import Study
 
 
 def prepare(own: Opened, study: Study) -> list[Path]:

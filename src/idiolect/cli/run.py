@@ -15,16 +15,16 @@ from tempfile import TemporaryDirectory
 import yaml
 from snakemake.cli import get_argument_parser
 
+from idiolect import machine
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import printable, show
 from idiolect.cli.preparing import prepare
 from idiolect.cli.suiting import Suited, skip_unsupported, suit_to_machine, suited_to_data, surveyed
+from idiolect.config.layers import merge, read_yaml
 from idiolect.errors import IdiolectError
 from idiolect.files import atomically, is_writable
 from idiolect.report.tidy import read_table
-from idiolect.study import machine
-from idiolect.study.installation import CONFIG, WORKFLOW, planned
-from idiolect.study.layers import merge, read_yaml
+from idiolect.workflow.installation import CONFIG, WORKFLOW, planned
 
 log = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from idiolect import machine
 from idiolect.cli.inputs import Opened
+from idiolect.config.layers import merge
 from idiolect.corpus.attributes import read_attributes
 from idiolect.corpus.survey import Survey, survey
-from idiolect.study import machine
-from idiolect.study.installation import CONFIG, read_preset
-from idiolect.study.layers import merge
-from idiolect.study.word_list import read_function_words
+from idiolect.workflow.installation import CONFIG, read_preset
+from idiolect.workflow.word_list import read_function_words
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
 LONG_DOCUMENT, WINDOW_WORDS, FEW_AUTHORS = 1000, 200, 30

@@ -9,14 +9,16 @@ from typing import Any
 
 import yaml
 
-from idiolect.analysis.rows import Row
+from idiolect import machine
 from idiolect.analysis.verification import Run, score_rows
 from idiolect.cli.inputs import opened
 from idiolect.cli.model_folder import install, require_free, working_in
 from idiolect.cli.output import show
 from idiolect.cli.preparing import prepare
 from idiolect.cli.suiting import Suited, suited_to_data, surveyed
+from idiolect.config.checks import one_of
 from idiolect.errors import IdiolectError
+from idiolect.evaluation.rows import Row
 from idiolect.evidence.calibrating import calibrate
 from idiolect.files import is_writable
 from idiolect.models.folder import read_description
@@ -24,14 +26,12 @@ from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import score_pairs
 from idiolect.retrieval.encoders import fetch_encoder
 from idiolect.seeds import derive_seed
-from idiolect.study import machine
-from idiolect.study.checks import one_of
-from idiolect.study.code import package_digest
-from idiolect.study.installation import planned, read_preset
-from idiolect.study.models import Model
-from idiolect.study.plan import Study
 from idiolect.training.recipes import train_model
 from idiolect.training.task import Task
+from idiolect.workflow.digests import package_digest
+from idiolect.workflow.installation import planned, read_preset
+from idiolect.workflow.models import Model
+from idiolect.workflow.plan import Study
 
 log = logging.getLogger(__name__)
 

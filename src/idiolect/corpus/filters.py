@@ -11,7 +11,7 @@ from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reshaping import cut, join, reshape
 
 if TYPE_CHECKING:
-    from idiolect.settings import Filters
+    from idiolect.config.schema import Filters
 
 FEWEST_AUTHORS = 6  # two in each split
 

@@ -28,7 +28,7 @@ from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Pairs, Splits
+    from idiolect.config.schema import Pairs, Splits
 
 BLIND_DRAWS = 30
 

@@ -10,7 +10,7 @@ from idiolect.errors import IdiolectError
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Splits
+    from idiolect.config.schema import Splits
 
 
 def split_authors(authors: Iterable[str], shares: Splits, seed: int) -> dict[str, str]:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from idiolect.analysis.rows import Row, not_run, training_behind
 from idiolect.corpus.schema import CORPUS, read_test_texts
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, training_behind
 from idiolect.evidence.calibration import CALIBRATION, Calibration, Line
 from idiolect.evidence.comparing import compare
 from idiolect.evidence.familiarity import Familiarity

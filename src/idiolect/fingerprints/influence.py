@@ -11,15 +11,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.fingerprints.graph import Graph
 from idiolect.fingerprints.similarity import Similarity
 from idiolect.fingerprints.vectors import read_fingerprints, read_note
 
 if TYPE_CHECKING:
-    from idiolect.settings import Influence
+    from idiolect.config.schema import Influence
 
 EDGES = pa.schema({"a": pa.int32(), "b": pa.int32(), "weight": pa.float32()})
 

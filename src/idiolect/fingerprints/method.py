@@ -8,15 +8,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from idiolect.analysis.rows import notes
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import notes
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.vectors import Fingerprints, write_fingerprints
 from idiolect.models.folder import read_description
 
 if TYPE_CHECKING:
-    from idiolect.settings import AuthorVectors
+    from idiolect.config.schema import AuthorVectors
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from idiolect.analysis.rows import Z_95, Row
+from idiolect.evaluation.rows import Z_95, Row
 from idiolect.fingerprints.similarity import Scores
 
 

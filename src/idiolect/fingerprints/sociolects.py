@@ -16,14 +16,14 @@ from sklearn.manifold import TSNE
 from sklearn.metrics import adjusted_mutual_info_score, silhouette_score
 from sklearn.preprocessing import normalize
 
-from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.fingerprints.documents import Writing
 from idiolect.fingerprints.terms import count_terms, words
 from idiolect.fingerprints.vectors import Fingerprints, read_fingerprints, read_note
 
 if TYPE_CHECKING:
-    from idiolect.settings import Sociolects
+    from idiolect.config.schema import Sociolects
 
 AUTHORS_A_CLUSTER, MOST_CLUSTERS = 5, 12
 TERM_DIMENSIONS, SILHOUETTE_SAMPLE = 100, 2000

@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.method import Method
 from idiolect.fingerprints.ranking import accuracy, rank_of_own
@@ -21,7 +21,7 @@ from idiolect.fingerprints.similarity import Similarity
 from idiolect.fingerprints.vectors import Fingerprints
 
 if TYPE_CHECKING:
-    from idiolect.settings import SplitHalf
+    from idiolect.config.schema import SplitHalf
 
 log = logging.getLogger(__name__)
 

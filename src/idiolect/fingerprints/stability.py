@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.method import Method
 from idiolect.fingerprints.ranking import accuracy, rank_of_own
@@ -17,7 +17,7 @@ from idiolect.fingerprints.similarity import Similarity
 from idiolect.fingerprints.vectors import Fingerprints
 
 if TYPE_CHECKING:
-    from idiolect.settings import Stability
+    from idiolect.config.schema import Stability
 
 ANY_GAP = 0
 

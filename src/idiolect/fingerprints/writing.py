@@ -14,7 +14,7 @@ from idiolect.corpus.funnel import Funnel
 from idiolect.fingerprints.names import find_names, without_names
 
 if TYPE_CHECKING:
-    from idiolect.settings import Population
+    from idiolect.config.schema import Population
 
 TEXTS_PER_GROUP = 20_000
 MENTIONS = r"(^|[^\pL\pN_])(?:@[\pL\pN_]+ ?)+"  # not the middle of a mail address

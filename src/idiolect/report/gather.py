@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from idiolect.analysis.rows import Row, notes
+from idiolect.evaluation.rows import Row, notes
 from idiolect.report.published import published_beside
 from idiolect.report.tidy import write_table
 

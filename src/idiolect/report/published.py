@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from idiolect.analysis.rows import Row
+from idiolect.evaluation.rows import Row
 
 
 def _matches(row: Row, selector: str) -> bool:

@@ -21,7 +21,7 @@ from idiolect.retrieval.retries import with_retries
 from idiolect.retrieval.sources import address_of
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 

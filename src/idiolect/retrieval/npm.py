@@ -14,7 +14,7 @@ from idiolect.retrieval.record import accept
 from idiolect.retrieval.retries import TransientError, with_retries
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from tenacity import (
 from idiolect.errors import IdiolectError
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

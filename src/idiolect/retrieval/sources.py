@@ -15,7 +15,7 @@ from idiolect.retrieval.npm import fetch_package
 from idiolect.retrieval.record import mark_missing
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 

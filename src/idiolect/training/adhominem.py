@@ -21,7 +21,7 @@ from idiolect.training.loop import Objective, Scale, Training, backward
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import AdHominem
+    from idiolect.methods.schemas import AdHominem
 
 WORDS, CHARACTERS, WORD_WIDTH = 15_000, 125, 300
 FITTED_DEVIATION = 0.3

@@ -18,7 +18,7 @@ from idiolect.training.loop import Objective, Scale, Training, backward
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import FineTuning
+    from idiolect.methods.schemas import FineTuning
 
 
 def train(task: Task, settings: FineTuning) -> None:

@@ -24,7 +24,7 @@ from idiolect.training.loop import Objective, Scale, Training
 from idiolect.training.task import Split, Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Contrastive
+    from idiolect.methods.schemas import Contrastive
 
 TEXTS_TO_CENTRE = 128
 COMMON_TOKENS = 300  # masking content spares these

@@ -24,7 +24,7 @@ from idiolect.training.loop import Objective, Scale, Training, backward
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Fvd
+    from idiolect.methods.schemas import Fvd
 
 
 def train(task: Task, settings: Fvd) -> None:

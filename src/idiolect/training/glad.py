@@ -16,7 +16,7 @@ from idiolect.training.task import Task
 from idiolect.training.threshold import equal_error_threshold
 
 if TYPE_CHECKING:
-    from idiolect.settings import Baseline
+    from idiolect.methods.schemas import Baseline
 
 
 def train(task: Task, settings: Baseline) -> None:

@@ -29,7 +29,7 @@ from idiolect.training.task import Split, Task
 from idiolect.training.threshold import equal_error_threshold
 
 if TYPE_CHECKING:
-    from idiolect.settings import Schedule
+    from idiolect.methods.schemas import Schedule
 
 log = logging.getLogger(__name__)
 

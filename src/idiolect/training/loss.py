@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import softplus
 
 if TYPE_CHECKING:
-    from idiolect.settings import Margins
+    from idiolect.methods.schemas import Margins
 
 
 def _violations(cosines: Tensor, same: Tensor, settings: Margins) -> Tensor:

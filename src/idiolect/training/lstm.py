@@ -19,7 +19,7 @@ from idiolect.training.margins import margin_objective
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Lstm
+    from idiolect.methods.schemas import Lstm
 
 PAPER_WIDTH = 300
 

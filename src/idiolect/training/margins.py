@@ -16,7 +16,7 @@ from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
 from idiolect.training.task import Split
 
 if TYPE_CHECKING:
-    from idiolect.settings import Margins
+    from idiolect.methods.schemas import Margins
 
 
 def accumulate(

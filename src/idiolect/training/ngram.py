@@ -18,7 +18,7 @@ from idiolect.training.task import Task
 from idiolect.training.threshold import equal_error_threshold
 
 if TYPE_CHECKING:
-    from idiolect.settings import Ngram
+    from idiolect.methods.schemas import Ngram
 
 
 def train(task: Task, settings: Ngram) -> None:

@@ -8,7 +8,7 @@ from idiolect.models.folder import Description, write_description
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Nothing
+    from idiolect.methods.schemas import Nothing
 
 
 def train(task: Task, settings: Nothing) -> None:

@@ -16,7 +16,7 @@ from idiolect.training.margins import margin_objective
 from idiolect.training.task import Task
 
 if TYPE_CHECKING:
-    from idiolect.settings import Siamese
+    from idiolect.methods.schemas import Siamese
 
 
 def train(task: Task, settings: Siamese) -> None:

@@ -21,7 +21,7 @@ from idiolect.training.task import Task
 from idiolect.training.threshold import equal_error_threshold
 
 if TYPE_CHECKING:
-    from idiolect.settings import Static
+    from idiolect.methods.schemas import Static
 
 
 @torch.no_grad()

@@ -15,7 +15,7 @@ from idiolect.training.task import Task
 from idiolect.training.threshold import equal_error_threshold
 
 if TYPE_CHECKING:
-    from idiolect.settings import Encoder
+    from idiolect.methods.schemas import Encoder
 
 
 def train(task: Task, settings: Encoder) -> None:

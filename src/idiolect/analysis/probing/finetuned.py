@@ -7,7 +7,7 @@ from torch import nn
 
 from idiolect.analysis.probing.heads import fit_and_predict, two_layer_head
 from idiolect.analysis.probing.trials import Classifier, Context, Trial
-from idiolect.analysis.rows import training_behind
+from idiolect.evaluation.rows import training_behind
 from idiolect.models.device import choose_device
 from idiolect.models.encoder import TextEncoder
 from idiolect.models.folder import Description

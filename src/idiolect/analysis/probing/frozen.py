@@ -10,7 +10,7 @@ from torch import Tensor
 
 from idiolect.analysis.probing.heads import fit_and_predict, two_layer_head
 from idiolect.analysis.probing.trials import Classifier, Context, Rows, Trial
-from idiolect.analysis.rows import training_behind
+from idiolect.evaluation.rows import training_behind
 from idiolect.models.device import Device
 from idiolect.models.encoder import TextEncoder
 from idiolect.models.folder import read_description

@@ -10,13 +10,13 @@ import pandas as pd
 import pyarrow as pa
 
 from idiolect.analysis.probing import labels
-from idiolect.analysis.rows import Row, not_run
 from idiolect.corpus.schema import read_test_texts
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run
 
 if TYPE_CHECKING:
-    from idiolect.settings import Probed
+    from idiolect.config.schema import Probed
 
 COLUMNS = ["author", "domain", "label", "text"]
 

@@ -10,7 +10,7 @@ import pandas as pd
 from idiolect.errors import Unsupported
 
 if TYPE_CHECKING:
-    from idiolect.settings import Probed
+    from idiolect.config.schema import Probed
 
 FEWEST_AUTHORS = 4  # in a group, so that both sides of a split can have some
 

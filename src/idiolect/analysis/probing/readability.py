@@ -8,9 +8,9 @@ import pandas as pd
 import textstat
 from scipy.stats import mannwhitneyu
 
-from idiolect.analysis.rows import Row, not_run
 from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run
 from idiolect.progress import progress
 
 MEASURES = {

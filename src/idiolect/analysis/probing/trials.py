@@ -14,16 +14,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect.analysis.probing.f1 import Outcome, mean_f1
-from idiolect.analysis.rows import Row, not_run, notes
 from idiolect.corpus.unsupported import require_supported
 from idiolect.corpus.words import first_words
 from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.models.hardware import Hardware
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Encoder, Probes
+    from idiolect.config.schema import Probes
+    from idiolect.methods.schemas import Encoder
 
 CONDITIONS = ("by author", "by text", "shuffled")
 FAMILIES = {

@@ -21,7 +21,7 @@ from idiolect.corpus.storing import write_tables
 from idiolect.progress import progress
 
 if TYPE_CHECKING:
-    from idiolect.settings import Cleaning
+    from idiolect.config.schema import Cleaning
 
 SIGNATURE_LINES = 20
 

@@ -12,7 +12,7 @@ from idiolect.corpus.cleaning.html import strip_urls
 from idiolect.corpus.cleaning.sparing import replace
 
 if TYPE_CHECKING:
-    from idiolect.settings import Cleaning
+    from idiolect.config.schema import Cleaning
 
 LINE_END = r"\r+\n?"
 

@@ -4,15 +4,15 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from idiolect import settings
+from idiolect.config import schema
+from idiolect.config.checks import mapping, section
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import mapping, section
 
 UNSET = {"pattern": None, "replacement": None, "case": None, "graded": False}
 
 
-def _plan_shift(entry: object, key: str) -> settings.Shift:
-    shift = section(settings.Shift, UNSET | mapping(entry, key), key)
+def _plan_shift(entry: object, key: str) -> schema.Shift:
+    shift = section(schema.Shift, UNSET | mapping(entry, key), key)
     pattern, replacement = shift["pattern"], shift["replacement"]
     if shift["case"] and pattern is None and replacement is None and not shift["graded"]:
         return shift
@@ -25,7 +25,7 @@ def _plan_shift(entry: object, key: str) -> settings.Shift:
     return shift
 
 
-def plan_shifts(config: Mapping[str, Any]) -> dict[str, settings.Shift]:
+def plan_shifts(config: Mapping[str, Any]) -> dict[str, schema.Shift]:
     if mapping(config["shifts"], "shifts").get("random") is not None:
         raise IdiolectError("'shifts.random' is the name of the baseline: choose another.")
     return {

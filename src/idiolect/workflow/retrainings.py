@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from idiolect import settings
+from idiolect.config.checks import known_keys, mapping
 from idiolect.errors import IdiolectError
 from idiolect.files import digest_of
-from idiolect.study.checks import known_keys, mapping
-from idiolect.study.models import RETRAINABLE, ModelPlanner
+from idiolect.methods import schemas
+from idiolect.workflow.models import RETRAINABLE, ModelPlanner
 
 MEASURES, THIRDS = ("consistency", "distinctiveness"), ("high", "moderate", "low")
 PARTITIONS = ["random", *(f"{measure}-{third}" for measure in MEASURES for third in THIRDS)]
 SWEPT = ("same_margin", "different_margin", "alpha", "mask_rate")
-CHANGEABLE = {name for recipe in RETRAINABLE for name in settings.RECIPES[recipe].__annotations__}
+CHANGEABLE = {name for recipe in RETRAINABLE for name in schemas.RECIPES[recipe].__annotations__}
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Retrainings:
         """The model takes those of the `retraining` settings that its recipe has."""
         recipe = self.planner.models[base].recipe
         wanted = self.planner.models[base].settings | {"windows": 1} | self.overrides
-        given = {name: wanted[name] for name in settings.RECIPES[recipe].__annotations__}
+        given = {name: wanted[name] for name in schemas.RECIPES[recipe].__annotations__}
         self.planner.build(recipe, given, base, "retraining")  # so that an error names its key
         model = self.planner.build(recipe, given | dict(changes), base, "sweep")
         return self.planner.add(f"{base}.{suffix}", replace(model, partition=partition))

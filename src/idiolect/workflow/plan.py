@@ -9,41 +9,41 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from idiolect import settings
+from idiolect.config import schema
+from idiolect.config.checks import entries, existing, known_keys, mapping, names, one_of, section
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import entries, known_keys, mapping, names, one_of, section
-from idiolect.study.encoders import EncoderSource
-from idiolect.study.experiments import EXPERIMENTS, Experiments, plan_experiments
-from idiolect.study.fingerprints import Methods, plan_methods
-from idiolect.study.models import Model, ModelPlanner
-from idiolect.study.retrainings import ScoreRow
-from idiolect.study.shifts import plan_shifts
-from idiolect.study.sources import Source, existing, plan_sources
+from idiolect.workflow.encoders import EncoderSource
+from idiolect.workflow.experiments import EXPERIMENTS, Experiments, plan_experiments
+from idiolect.workflow.fingerprints import Methods, plan_methods
+from idiolect.workflow.models import Model, ModelPlanner
+from idiolect.workflow.retrainings import ScoreRow
+from idiolect.workflow.shifts import plan_shifts
+from idiolect.workflow.sources import Source, plan_sources
 
 CORPUS_SECTIONS: dict[str, type] = {
-    "columns": settings.Columns,
-    "cleaning": settings.Cleaning,
-    "filters": settings.Filters,
-    "splits": settings.Splits,
-    "pairs": settings.Pairs,
-    "idiolects": settings.Idiolects,
-    "partitions": settings.Partitions,
-    "analogies": settings.Analogies,
-    "probed": settings.Probed,
-    "probes": settings.Probes,
-    "calibration": settings.Calibration,
-    "fingerprints": settings.Fingerprints,
-    "population": settings.Population,
-    "author_vectors": settings.AuthorVectors,
-    "split_half": settings.SplitHalf,
-    "stability": settings.Stability,
-    "sociolects": settings.Sociolects,
-    "influence": settings.Influence,
+    "columns": schema.Columns,
+    "cleaning": schema.Cleaning,
+    "filters": schema.Filters,
+    "splits": schema.Splits,
+    "pairs": schema.Pairs,
+    "idiolects": schema.Idiolects,
+    "partitions": schema.Partitions,
+    "analogies": schema.Analogies,
+    "probed": schema.Probed,
+    "probes": schema.Probes,
+    "calibration": schema.Calibration,
+    "fingerprints": schema.Fingerprints,
+    "population": schema.Population,
+    "author_vectors": schema.AuthorVectors,
+    "split_half": schema.SplitHalf,
+    "stability": schema.Stability,
+    "sociolects": schema.Sociolects,
+    "influence": schema.Influence,
 }
 STUDY_SECTIONS: dict[str, type] = {
-    "hardware": settings.Hardware,
-    "retrieval": settings.Retrieval,
-    "verification": settings.Verification,
+    "hardware": schema.Hardware,
+    "retrieval": schema.Retrieval,
+    "verification": schema.Verification,
 }
 TOP_LEVEL = [
     *("study", "seed", "corpora", "corpus_defaults", "recipes", "models", "experiments"),
@@ -54,30 +54,30 @@ TOP_LEVEL = [
 
 @dataclass(frozen=True)
 class Corpus:
-    origin: settings.Origin
+    origin: schema.Origin
     texts: dict[str, list[Source]]
     prices: dict[str, list[Source]]
     absent: dict[str, str]  # local parts that have no file, and why
     experiments: Experiments
     methods: Methods
-    columns: settings.Columns
-    cleaning: settings.Cleaning
-    filters: settings.Filters
-    splits: settings.Splits
-    pairs: settings.Pairs
-    idiolects: settings.Idiolects
-    partitions: settings.Partitions
-    analogies: settings.Analogies
-    probed: settings.Probed
-    probes: settings.Probes
-    calibration: settings.Calibration
-    fingerprints: settings.Fingerprints
-    population: settings.Population
-    author_vectors: settings.AuthorVectors
-    split_half: settings.SplitHalf
-    stability: settings.Stability
-    sociolects: settings.Sociolects
-    influence: settings.Influence
+    columns: schema.Columns
+    cleaning: schema.Cleaning
+    filters: schema.Filters
+    splits: schema.Splits
+    pairs: schema.Pairs
+    idiolects: schema.Idiolects
+    partitions: schema.Partitions
+    analogies: schema.Analogies
+    probed: schema.Probed
+    probes: schema.Probes
+    calibration: schema.Calibration
+    fingerprints: schema.Fingerprints
+    population: schema.Population
+    author_vectors: schema.AuthorVectors
+    split_half: schema.SplitHalf
+    stability: schema.Stability
+    sociolects: schema.Sociolects
+    influence: schema.Influence
 
     @property
     def markup(self) -> str:
@@ -117,10 +117,10 @@ class Study:
     show_names: bool
     corpora: dict[str, Corpus]
     models: dict[str, Model]
-    shifts: dict[str, settings.Shift]
-    hardware: settings.Hardware
-    retrieval: settings.Retrieval
-    verification: settings.Verification
+    shifts: dict[str, schema.Shift]
+    hardware: schema.Hardware
+    retrieval: schema.Retrieval
+    verification: schema.Verification
 
     def seed_name(self, corpus: str) -> str:
         return self.corpora[corpus].origin["seed_name"] or corpus
@@ -181,13 +181,13 @@ def _check_sections(sections: Mapping[str, Any], key: str) -> None:
 def _plan_corpus(
     entry: dict[str, Any], config: Mapping[str, Any], planner: ModelPlanner, key: str
 ) -> Corpus:
-    valid = [*settings.Origin.__annotations__, *CORPUS_SECTIONS, "models", "experiments"]
+    valid = [*schema.Origin.__annotations__, *CORPUS_SECTIONS, "models", "experiments"]
     known_keys(entry, valid, key)
     sections: dict[str, Any] = {
         name: section(
-            schema, config[name] | mapping(entry.pop(name, {}), f"{key}.{name}"), f"{key}.{name}"
+            kind, config[name] | mapping(entry.pop(name, {}), f"{key}.{name}"), f"{key}.{name}"
         )
-        for name, schema in CORPUS_SECTIONS.items()
+        for name, kind in CORPUS_SECTIONS.items()
     }
     _check_sections(sections, key)
     models, chosen = entry.pop("models", None), entry.pop("experiments", None)
@@ -200,7 +200,7 @@ def _plan_corpus(
         planner.listed if models is None else names(models, planner.listed, f"{key}.models"),
         sections["calibration"]["models"],
     )
-    origin = section(settings.Origin, config["corpus_defaults"] | entry, key)
+    origin = section(schema.Origin, config["corpus_defaults"] | entry, key)
     methods = plan_methods(
         sections["fingerprints"], sections["author_vectors"], planner, f"{key}.fingerprints"
     )
@@ -211,16 +211,16 @@ def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:
     """Check everything that can be checked before a job starts."""
     known_keys(config, [*TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS], "")
     # Checked on their own first, so that a mistake is reported where it was written.
-    for name, schema in CORPUS_SECTIONS.items():
-        section(schema, config[name], name)
+    for name, kind in CORPUS_SECTIONS.items():
+        section(kind, config[name], name)
     names(config["experiments"], EXPERIMENTS, "experiments")
     defaults = mapping(config["corpus_defaults"], "corpus_defaults")
-    known_keys(defaults, settings.Origin.__annotations__, "corpus_defaults")
+    known_keys(defaults, schema.Origin.__annotations__, "corpus_defaults")
     sections: dict[str, Any] = {
-        name: section(schema, config[name], name) for name, schema in STUDY_SECTIONS.items()
+        name: section(kind, config[name], name) for name, kind in STUDY_SECTIONS.items()
     }
-    given = {name: config[name] for name in settings.General.__annotations__}
-    general = section(settings.General, given, "")
+    given = {name: config[name] for name in schema.General.__annotations__}
+    general = section(schema.General, given, "")
     seed, word_list = general["seed"], general["function_words"]
     built_in = config_folder / "function_words.txt"
     planner = ModelPlanner(config, existing(word_list, "function_words") if word_list else built_in)

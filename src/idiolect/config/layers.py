@@ -9,9 +9,8 @@ from typing import Any
 
 import yaml
 
+from idiolect.config.checks import mapping, one_of, plain, safe_name
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import mapping, one_of, safe_name
-from idiolect.study.sources import plain
 
 
 def merge(weak: Mapping[str, Any], strong: Mapping[str, Any]) -> dict[str, Any]:

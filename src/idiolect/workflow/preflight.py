@@ -6,12 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from idiolect import settings
+from idiolect.config import schema
+from idiolect.config.checks import section
+from idiolect.config.layers import stack
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import section
-from idiolect.study.layers import stack
-from idiolect.study.models import Model
-from idiolect.study.plan import Corpus, Study, plan_study
+from idiolect.workflow.models import Model
+from idiolect.workflow.plan import Corpus, Study, plan_study
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _trainings(paper: Study, authors: Mapping[str, int]) -> Iterator[dict[str, A
 def plan_preflight(config: Mapping[str, Any], config_folder: Path) -> Preflight | None:
     if config["preflight"] is None:
         return None
-    given = section(settings.Preflight, config["preflight"], "preflight")
+    given = section(schema.Preflight, config["preflight"], "preflight")
     overrides = given["paper"] | {"study": "paper"}
     paper = plan_study(stack(config_folder, overrides, [], None), config_folder)
     addresses = {

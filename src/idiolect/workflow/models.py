@@ -7,18 +7,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from idiolect import settings
+from idiolect.config.checks import entries, existing, known_keys, mapping, one_of, section
 from idiolect.errors import IdiolectError
-from idiolect.study.checks import entries, known_keys, mapping, one_of, section
-from idiolect.study.encoders import EncoderSource, plan_encoder
-from idiolect.study.requests import NEEDS, NETWORK, Needs
-from idiolect.study.sources import existing
-from idiolect.study.word_list import read_function_words
+from idiolect.methods import schemas
+from idiolect.workflow.encoders import EncoderSource, plan_encoder
+from idiolect.workflow.requests import NEEDS, NETWORK, Needs
+from idiolect.workflow.word_list import read_function_words
 
 DISTRIBUTED = ("siamese", "contrastive")  # one training of these can use several processes
 RETRAINABLE = (*DISTRIBUTED, "static", "ngram")
 EMBEDDERS = (*RETRAINABLE, "lstm", "untrained")
-BORROWED = {"untrained": settings.Encoder, "concat": settings.FineTuning}
+BORROWED = {"untrained": schemas.Encoder, "concat": schemas.FineTuning}
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,9 @@ def _pretrained(values: Mapping[str, Any], key: str) -> EncoderSource | None:
 class ModelPlanner:
     def __init__(self, config: Mapping[str, Any], function_words: Path) -> None:
         recipes = mapping(config["recipes"], "recipes")
-        known_keys(recipes, settings.RECIPES, "recipes")
+        known_keys(recipes, schemas.RECIPES, "recipes")
         self.defaults: dict[str, Any] = {
-            recipe: section(settings.RECIPES[recipe], values, f"recipes.{recipe}")
+            recipe: section(schemas.RECIPES[recipe], values, f"recipes.{recipe}")
             for recipe, values in recipes.items()
         }
         self.function_words = read_function_words(function_words)
@@ -90,7 +89,7 @@ class ModelPlanner:
 
     def build(self, recipe: str, given: Mapping[str, Any], seeded_as: str, key: str) -> Model:
         values: dict[str, Any] = section(
-            settings.RECIPES[recipe], self.defaults[recipe] | dict(given), key
+            schemas.RECIPES[recipe], self.defaults[recipe] | dict(given), key
         )
         if recipe in BORROWED:
             lender = self.models[
@@ -110,7 +109,7 @@ class ModelPlanner:
         """The pretrained transformer behind a model, or else the Siamese recipe's."""
         own = self.models[name]
         source = own.settings if own.recipe in DISTRIBUTED else self.defaults["siamese"]
-        values = {setting: source[setting] for setting in settings.Encoder.__annotations__}
+        values = {setting: source[setting] for setting in schemas.Encoder.__annotations__}
         return Model("untrained", values, _pretrained(values, f"models.{name}"), name)
 
     def add(self, name: str, model: Model) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from idiolect import settings
-from idiolect.study import fingerprints
-from idiolect.study.checks import names, one_of, section
-from idiolect.study.models import EMBEDDERS, RETRAINABLE, Model, ModelPlanner
-from idiolect.study.retrainings import Retrainings, ScoreRow
+from idiolect.config import schema
+from idiolect.config.checks import names, one_of, section
+from idiolect.workflow import fingerprints
+from idiolect.workflow.models import EMBEDDERS, RETRAINABLE, Model, ModelPlanner
+from idiolect.workflow.retrainings import Retrainings, ScoreRow
 
 EXPERIMENTS = (
     *("ordering", "word_classes", "tokenizers", "idiolects", "partitions"),
@@ -34,7 +34,7 @@ def plan_experiments(
     calibrated: list[str],
 ) -> Experiments:
     """`models` are the corpus's rows of Table 1. No other is ablated or compared."""
-    analysed = section(settings.Analysed, config["analysed"], "analysed")
+    analysed = section(schema.Analysed, config["analysed"], "analysed")
     retrainable = [name for name in planner.names_of(*RETRAINABLE) if name in planner.listed]
     main = analysed["model"]
     trained = [*models, *(planner.tokenizers.values() if "tokenizers" in chosen else [])]

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from idiolect.config.checks import existing, plain
 from idiolect.errors import IdiolectError
-from idiolect.study.sources import existing, plain
 
 ENCODERS = Path("resources/encoders")
 HUB_NAME = r"[A-Za-z0-9][\w.-]*(/[\w.-]+)?"

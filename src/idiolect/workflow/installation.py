@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from idiolect.study.layers import read_yaml, stack
-from idiolect.study.plan import Study, plan_study
+from idiolect.config.layers import read_yaml, stack
+from idiolect.workflow.plan import Study, plan_study
 
 PACKAGE = Path(__file__).parents[1]
 WORKFLOW = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from idiolect import settings
-from idiolect.study.checks import names, one_of
-from idiolect.study.models import EMBEDDERS, ModelPlanner
+from idiolect.config import schema
+from idiolect.config.checks import names, one_of
+from idiolect.workflow.models import EMBEDDERS, ModelPlanner
 
 EXPERIMENTS = ("split_half", "stability", "sociolects", "influence")
 FITTED = {"pv-dm": "paragraph", "pv-dbow": "paragraph", "glove": "glove"}
@@ -17,7 +17,7 @@ FITTED = {"pv-dm": "paragraph", "pv-dbow": "paragraph", "glove": "glove"}
 class MethodPlan:
     module: str
     variant: str | None = None
-    settings: settings.AuthorVectors | None = None
+    settings: schema.AuthorVectors | None = None
     encoder: str | None = None
 
     def arguments(self) -> dict[str, Any]:
@@ -34,7 +34,7 @@ class Methods:
 
 
 def plan_methods(
-    given: settings.Fingerprints, vectors: settings.AuthorVectors, planner: ModelPlanner, key: str
+    given: schema.Fingerprints, vectors: schema.AuthorVectors, planner: ModelPlanner, key: str
 ) -> Methods:
     """A method whose encoder was removed from the study leaves with it."""
     encoders = [*planner.names_of(*EMBEDDERS), *planner.removed]

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from idiolect.errors import IdiolectError
 from idiolect.models.folder import read_description
-from idiolect.study.models import Model
-from idiolect.study.plan import Study
+from idiolect.workflow.models import Model
+from idiolect.workflow.plan import Study
 
 
 def _trained_as_planned(folder: Path, model: Model) -> bool:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
-from idiolect.errors import IdiolectError, nearest
+from idiolect.config.checks import existing, known_keys, plain
+from idiolect.config.schema import Origin
+from idiolect.errors import IdiolectError
 from idiolect.files import digest_of, files_under
 from idiolect.retrieval.groups import group_of
-from idiolect.settings import Origin
-from idiolect.study.checks import known_keys
 
 DOWNLOADS = Path("resources/downloads")
 SIMULATED = Path("resources/simulated")
@@ -28,10 +28,6 @@ def kind_of(location: str) -> Kind:
     if location.startswith("simulated:"):
         return "simulated"
     return "npm" if location.startswith("npm:") else "local"
-
-
-def plain(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_.-]+", "-", name).strip("-.") or "file"
 
 
 @dataclass(frozen=True)
@@ -71,17 +67,6 @@ class Source:
 
     def request(self) -> dict[str, str | bool | None]:
         return {name: getattr(self, name) for name in ("location", "part", "sha256", "optional")}
-
-
-def existing(location: str, key: str) -> Path:
-    path = Path(location).expanduser()
-    if not path.exists():
-        siblings = [entry.name for entry in path.parent.glob("*")]
-        raise IdiolectError(
-            f"'{key}' names {path}, which does not exist (from {Path.cwd()}). "
-            f"{nearest(path.name, siblings)}"
-        )
-    return path
 
 
 def _ends(file: Path) -> str:

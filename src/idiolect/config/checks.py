@@ -2,17 +2,71 @@
 
 import re
 from collections.abc import Collection, Mapping
-from functools import cache
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from dataclasses import asdict
+from functools import cache, reduce
+from operator import or_
+from pathlib import Path
+from types import UnionType
+from typing import (
+    Annotated,
+    Any,
+    Literal,
+    TypeVar,
+    Union,
+    cast,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
+from idiolect.config.schema import Length, Number, Pattern
 from idiolect.errors import IdiolectError, nearest
 
 Section = TypeVar("Section")
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.-]*"
-_adapter: Any = cache(TypeAdapter)
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("Input should be a number, not true or false")
+    return value
+
+
+def _for_pydantic(hint: Any) -> Any:
+    origin, parts = get_origin(hint), get_args(hint)
+    if origin in (Union, UnionType):
+        return reduce(or_, map(_for_pydantic, parts))
+    if origin in (list, dict):
+        return origin[tuple(map(_for_pydantic, parts))]
+    if origin is not Annotated:
+        return hint
+    checks: list[Any] = []
+    for mark in parts[1:]:
+        if isinstance(mark, Number):
+            finite = {"allow_inf_nan": False} if parts[0] is float else {}
+            checks += [Field(**asdict(mark), **finite), BeforeValidator(_not_boolean)]  # type: ignore[call-overload]
+        elif isinstance(mark, Length):
+            checks.append(Field(min_length=mark.least))
+        elif isinstance(mark, Pattern):
+            checks.append(Field(pattern=mark.regex))
+    if get_origin(parts[0]) is list:
+        checks.append(BeforeValidator(lambda value: [value] if isinstance(value, str) else value))
+    return Annotated[_for_pydantic(parts[0]), *checks]
+
+
+@cache
+def fields_of(schema: type) -> dict[str, Any]:
+    return get_type_hints(schema, include_extras=True)
+
+
+@cache
+def _adapter(schema: type) -> Any:
+    fields = {name: _for_pydantic(hint) for name, hint in fields_of(schema).items()}
+    return TypeAdapter(TypedDict("Section", fields))  # type: ignore[operator]
 
 
 def _join(key: str, name: object) -> str:
@@ -51,6 +105,21 @@ def safe_name(value: object, key: str) -> str:
     return value
 
 
+def plain(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.-]+", "-", name).strip("-.") or "file"
+
+
+def existing(location: str, key: str) -> Path:
+    path = Path(location).expanduser()
+    if not path.exists():
+        siblings = [entry.name for entry in path.parent.glob("*")]
+        raise IdiolectError(
+            f"'{key}' names {path}, which does not exist (from {Path.cwd()}). "
+            f"{nearest(path.name, siblings)}"
+        )
+    return path
+
+
 def names(value: object, valid: Collection[str], key: str) -> list[str]:
     if not isinstance(value, list):
         raise IdiolectError(f"'{key}' should be a list of names, not {value!r}.")
@@ -67,8 +136,8 @@ def entries(config: Mapping[str, Any], key: str) -> dict[str, dict[str, Any]]:
 
 
 def section(schema: type[Section], value: object, key: str) -> Section:
-    values = mapping(value, key)
-    fields: dict[str, Any] = schema.__annotations__
+    values, kind = mapping(value, key), cast(Any, schema)
+    fields = fields_of(kind)
     known_keys(values, fields, key)
     for name, field in fields.items():
         if name not in values:
@@ -77,7 +146,7 @@ def section(schema: type[Section], value: object, key: str) -> Section:
         if origin is Literal:
             one_of(values[name], get_args(field), _join(key, name))
     try:
-        checked: Section = _adapter(schema).validate_python(values)
+        checked: Section = _adapter(kind).validate_python(values)
     except ValidationError as error:
         errors = error.errors()
         name, given = str(errors[0]["loc"][0]), errors[0]["input"]

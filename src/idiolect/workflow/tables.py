@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from idiolect.report.captions import CAPTIONS
-from idiolect.study.plan import Corpus, Study
-from idiolect.study.requests import FAMILIES
+from idiolect.workflow.plan import Corpus, Study
+from idiolect.workflow.requests import FAMILIES
 
 SCORE_TABLES = (
     *("verification", "ordering", "word_classes", "tokenizers"),

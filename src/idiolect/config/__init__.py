@@ -1,0 +1,1 @@
+"""The settings of a study: their types, their layers and their checks."""
