@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import torch
 
-from idiolect.models.device import DTYPES, choose_device, fastest_precision
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.untrained import MeanPooling
+from idiolect.methods.base import Hardware
+from idiolect.nn.device import DTYPES, choose_device, fastest_precision
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.layers import MeanPooling
+from idiolect.nn.pretrained import load_pretrained
 from measure import CORES, apart, require, timed
 from simulated_encoder import build_encoder, simulate_texts
 
@@ -34,14 +34,14 @@ def theirs(folder: Path, texts: list[str], precision: str, batch: int) -> Timed:
 
     model = SentenceTransformer(str(folder), device=KIND).to(DTYPES[precision])
     model.max_seq_length = 102
-    return warm(lambda own: model.encode(own, batch_size=batch, normalize_embeddings=True), texts)
+    return warm(lambda some: model.encode(some, batch_size=batch, normalize_embeddings=True), texts)
 
 
 def ours(folder: Path, texts: list[str], precision: str) -> Timed:
     settings = {"layers": None, "max_tokens": 100}
     device, base = choose_device(Hardware(CORES, GPU), precision), load_pretrained(folder, settings)
     model = TextEncoder(base.transformer, base.tokenizer, MeanPooling(), settings, device)
-    return warm(lambda own: model.embed(model.tokenise(own)), texts)
+    return warm(model.embed, texts)
 
 
 def main() -> None:

@@ -27,17 +27,17 @@ from sklearn.preprocessing import normalize
 
 import training
 from idiolect.analysis.probing.trials import Context, probe_rows
-from idiolect.models import compiling
-from idiolect.models.device import choose_device
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.scoring import load_model, score_pairs
-from idiolect.models.siamese import AttentionPooling
-from idiolect.training.loop import Training
-from idiolect.training.margins import accumulate
-from idiolect.training.recipes import train_model
-from idiolect.training.task import Task
+from idiolect.methods.base import Hardware
+from idiolect.methods.models import load_model
+from idiolect.methods.siamese import AttentionPooling
+from idiolect.nn.device import choose_device
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.loop import Training
+from idiolect.nn.objectives import accumulate
+from idiolect.nn.packed import compile_failure
+from idiolect.nn.pretrained import load_pretrained
+from idiolect.text.datasets import TextPairs
+from idiolect.workflow.pipeline import Task, score_pairs, train_model
 from measure import CONFIG, CORES
 from simulated_encoder import build_encoder, simulate_texts
 
@@ -75,9 +75,9 @@ def expect(holds: bool, otherwise: str) -> None:
 
 
 def settings_of(recipe: str) -> dict[str, Any]:
-    own = CONFIG["recipes"]["siamese" if recipe in ("concat", "untrained") else recipe]
+    defaults = CONFIG["recipes"]["siamese" if recipe in ("concat", "untrained") else recipe]
     small = {"width": 16} if recipe == "lstm" and not GPU else {}
-    return own | {"batch_pairs": BATCH_PAIRS, "epochs": 2, "patience": 2} | small
+    return defaults | {"batch_pairs": BATCH_PAIRS, "epochs": 2, "patience": 2} | small
 
 
 def write_data(folder: Path) -> tuple[Path, Path]:
@@ -126,7 +126,9 @@ def check_recipe(task: Task, recipe: str) -> str:
         gap = np.abs(objective.dev_scores() - dev.score).max()
         expect(gap < 0.02, f"scores differ by {gap:.3f} once the model is saved and loaded")
     few = dev[:PAIRS_ON_THE_CPU]
-    gap = np.abs(load_model(task.output, Hardware(CORES)).score(few, task.corpus) - few.score).max()
+    texts = pd.read_parquet(task.corpus).text
+    pairs = TextPairs.of(zip(texts[few.a], texts[few.b], strict=True))
+    gap = np.abs(load_model(task.output, Hardware(CORES)).score(pairs) - few.score).max()
     expect(gap < 0.05, f"scores differ by {gap:.3f} on the CPU")
     done = "trained, checkpointed, resumed, " if trains else ""
     return f"{done}saved, loaded and scored; within {gap:.1e} of the CPU's scores"
@@ -158,11 +160,11 @@ def check_against_fp32(task: Task, precision: str, compiles: bool) -> str:
         )
         tokens = encoder.tokenise(texts)
         backward = partial(accumulate, encoder, tokens.batch(np.arange(64)), same, settings, 0)
-        vectors = encoder.embed(tokens)
+        vectors = encoder.embed_tokens(tokens)
         # Random weights give every text nearly one vector, so compare what sets each apart.
         centred = normalize(vectors - vectors.mean(axis=0))
         results.append((training.first_gradient(encoder, backward), centred))
-    if compiles and (cause := compiling.failure()):
+    if compiles and (cause := compile_failure()):
         raise (Failed if GPU else NotRun)(f"compiling failed: {cause}")
     (gradient, vectors), (fast_gradient, fast_vectors) = results
     cosines = float(gradient @ fast_gradient), float((vectors * fast_vectors).sum(axis=1).min())
@@ -237,9 +239,9 @@ def main() -> None:
     with (
         TemporaryDirectory() as name,
         # The simulated texts are words between spaces already, and their vectors mean nothing.
-        patch("idiolect.models.lstm.sentence_words", lambda text: [text.split()]),
-        patch("idiolect.models.adhominem.sentence_words", lambda text: [text.split()]),
-        patch("idiolect.training.adhominem._fit_vectors", RandomVectors),
+        patch("idiolect.methods.lstm.sentence_words", lambda text: [text.split()]),
+        patch("idiolect.methods.adhominem.sentence_words", lambda text: [text.split()]),
+        patch("idiolect.methods.adhominem._fit_vectors", RandomVectors),
     ):
         folder = Path(name)
         build_encoder(folder / "encoder", LAYERS, WIDTH)

@@ -1,6 +1,7 @@
 """How the memory and time of each CPU model's jobs grow with the texts, from runs at two sizes.
 
-`idiolect/study/requests.py` holds these figures, from which jobs ask a cluster for what they need.
+Each method's `METHOD`, and `idiolect/workflow/requests.py` for the probes, hold these figures, from
+which jobs ask a cluster for what they need.
 """
 
 import argparse
@@ -12,12 +13,10 @@ import numpy as np
 import pandas as pd
 
 from idiolect.analysis.probing.trials import Context, probe_rows
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import score_pairs
+from idiolect.methods.base import METHODS, Hardware
 from idiolect.text import stylometry
-from idiolect.training.recipes import train_model
-from idiolect.training.task import Task
-from idiolect.workflow.requests import FAMILIES, NEEDS
+from idiolect.workflow.pipeline import Task, score_pairs, train_model
+from idiolect.workflow.requests import FAMILIES
 from measure import CONFIG, apart
 
 QUICK, SLOW = (8_192, 32_768), (2_048, 6_144)
@@ -38,7 +37,7 @@ def write_data(source: Path, distinct: int, texts: int, folder: Path) -> None:
     if len(corpus) < distinct + DEV_TEXTS:
         raise SystemExit(f"{source} has fewer than {distinct + DEV_TEXTS:,} texts.")
     rows = [*np.arange(texts) % distinct, *range(distinct, distinct + DEV_TEXTS)]
-    corpus = corpus.iloc[rows].assign(text_id=range(len(rows)))
+    corpus = corpus.iloc[rows].assign(text_id=range(len(rows)), domain=None)
     corpus.to_parquet(folder / "corpus")
     authors = pd.factorize(corpus["author"])[0]
     corpus.assign(label=authors % 2)[:texts].to_parquet(folder / "groups")
@@ -80,7 +79,7 @@ def main() -> None:
                     runs.append((texts, 1000 * peak_gb, seconds))
         for stage, (small, large) in found.items():
             texts, mb, seconds = np.subtract(large, small)
-            assumed = getattr((NEEDS | FAMILIES)[name], stage)
+            assumed = getattr(FAMILIES.get(name) or METHODS[name].needs, stage)
             print(
                 f"{name}, {stage}: {small[1]:.0f} and {large[1]:.0f} MB at {small[0]:,} and "
                 f"{large[0]:,} texts; a thousand more add {1000 * mb / texts:.1f} MB and "

@@ -10,16 +10,15 @@ import numpy as np
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from idiolect.models import compiling
-from idiolect.models.device import DTYPES, choose_device
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.siamese import AttentionPooling
-from idiolect.training.loop import Training
-from idiolect.training.loss import class_weights, pairwise_loss
-from idiolect.training.margins import margin_objective
-from idiolect.training.task import Split, Task
+from idiolect.methods.base import Hardware
+from idiolect.methods.siamese import AttentionPooling
+from idiolect.nn.device import DTYPES, choose_device
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.loop import Training
+from idiolect.nn.objectives import class_weights, margin_objective, pairwise_loss
+from idiolect.nn.packed import compile_failure
+from idiolect.nn.pretrained import load_pretrained
+from idiolect.text.datasets import LabelledPairs, TrainingData
 from measure import CONFIG, CORES, apart, require, timed
 from simulated_encoder import build_encoder, simulate_texts
 
@@ -48,7 +47,7 @@ def first_gradient(network: torch.nn.Module, backward: Callable[[], Any]) -> np.
     """Of the first layer, which all the others pass through, with dropout off."""
     network.eval()
     backward()
-    weight = next(own for name, own in network.named_parameters() if "0.intermediate" in name)
+    weight = next(value for name, value in network.named_parameters() if "0.intermediate" in name)
     found = weight.grad.ravel().cpu().numpy()
     network.train().zero_grad()
     return found / np.linalg.norm(found)
@@ -68,9 +67,9 @@ def plain(folder: Path, pairs: int, steps: int) -> dict[str, Any]:
         return pooling(transformer(ids, mask).last_hidden_state, mask.bool())
 
     def backward() -> None:
-        for own in torch.arange(pairs).split(PLAIN_PAIRS_A_PASS):
-            cosines = torch.cosine_similarity(encode(2 * own), encode(2 * own + 1))
-            pairwise_loss(cosines, same[own], class_weights(same)[own], SETTINGS).backward()
+        for part in torch.arange(pairs).split(PLAIN_PAIRS_A_PASS):
+            cosines = torch.cosine_similarity(encode(2 * part), encode(2 * part + 1))
+            pairwise_loss(cosines, same[part], class_weights(same)[part], SETTINGS).backward()
 
     def step() -> None:
         backward()
@@ -86,10 +85,10 @@ def ours(folder: Path, pairs: int, steps: int, precision: str, compiled: bool) -
     pooling, config = new_pooling(base.transformer), base.transformer.config
     encoder = TextEncoder(base.transformer, base.tokenizer, pooling, SETTINGS, device)
     batch, rows = np.arange(pairs), np.arange(2 * pairs)
-    split = Split(simulate_texts(2 * pairs), rows.reshape(-1, 2), batch % 2 == 0, pairs, rows)
+    labels = np.ones(pairs, bool), batch % 2 == 0, rows, np.zeros_like(rows)
+    split = LabelledPairs(simulate_texts(2 * pairs), rows.reshape(-1, 2), *labels)
     objective = margin_objective(encoder, split, split, SETTINGS)
-    unused = folder / "config.json"
-    training = Training(Task(unused, unused, [], folder, folder, 0, hardware), SETTINGS, objective)
+    training = Training(TrainingData(lambda _: split), SETTINGS, objective)
     gradient = first_gradient(encoder, lambda: objective.gradient(batch, 0, lambda loss: loss))
     seconds = seconds_each(lambda: training.step(batch), steps)
     where = torch.cuda.get_device_name() if GPU else f"{CORES} cores"
@@ -97,7 +96,7 @@ def ours(folder: Path, pairs: int, steps: int, precision: str, compiled: bool) -
     square = torch.randn(size, size, device=device.kind, dtype=DTYPES[device.precision])
     tokens = encoder.tokenise(split.texts).batch(rows).lengths.sum()
     relative_width = config.hidden_size / 768
-    path = "compiled" if device.compiles and not compiling.failure() else "not compiled"
+    path = "compiled" if device.compiles and not compile_failure() else "not compiled"
     return {
         "gradient": gradient,
         "seconds": seconds,

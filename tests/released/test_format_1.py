@@ -19,7 +19,7 @@ from idiolect.analysis.idiolects import read_embeddings, score_authors
 from idiolect.corpus.schema import CORPUS, read_texts
 from idiolect.files import read_json
 from idiolect.fingerprints.vectors import read_fingerprints
-from idiolect.models.scoring import score_pairs
+from idiolect.workflow.pipeline import score_pairs
 from support.commands import result_of
 
 ROUNDING = 5e-3 if torch.cuda.is_available() else 1e-5  # cuDNN computes in TF32

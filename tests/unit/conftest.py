@@ -8,8 +8,8 @@ from idiolect.corpus.pairs import read_text_index, sample_pairs
 from idiolect.corpus.schema import CORPUS
 from idiolect.corpus.simulated import write_text
 from idiolect.corpus.splits import split_authors
-from idiolect.models.pretrained import load_tokenizer
-from idiolect.training.task import Task
+from idiolect.nn.pretrained import load_tokenizer
+from idiolect.workflow.pipeline import Task
 from support.project import defaults
 
 

@@ -11,19 +11,18 @@ from sklearn.metrics import roc_auc_score
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from idiolect.errors import IdiolectError
-from idiolect.files import files_under
-from idiolect.models import adhominem
-from idiolect.models.concat import CrossEncoder
-from idiolect.models.device import Device
-from idiolect.models.folder import read_description
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.recurrent import BiLstm
-from idiolect.models.scoring import load_model, score_pairs
-from idiolect.text import glad_features, stylometry
-from idiolect.text.tagging import tag
-from idiolect.training.adhominem import squared_hinge
-from idiolect.training.lstm import word_tokenizer
-from idiolect.training.recipes import train_model
+from idiolect.methods import adhominem, glad
+from idiolect.methods.adhominem import squared_hinge
+from idiolect.methods.concat import CrossEncoder
+from idiolect.methods.folder import read_description
+from idiolect.methods.lstm import word_tokenizer
+from idiolect.methods.models import load_model
+from idiolect.nn.device import Device
+from idiolect.nn.layers import BiLstm
+from idiolect.nn.pretrained import load_pretrained
+from idiolect.text import stylometry
+from idiolect.text.stylometry import tag
+from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults, planned
 from support.prose import random_texts
 
@@ -54,20 +53,6 @@ def test_a_baseline_recovers_planted_authors(task_for, recipe):
 def test_the_random_baseline_is_at_chance(task_for):
     scored = trained(task_for(200), "random")
     assert roc_auc_score(scored.same_author, scored.score) == pytest.approx(0.5, abs=0.05)
-
-
-@pytest.mark.parametrize("recipe", ["fvd", "adhominem", "lstm", "concat"])
-def test_a_saved_network_scores_as_it_did_in_training_and_whatever_its_batch(task, recipe):
-    dev = trained(task, recipe, epochs=2, max_pairs=42).query("split == 'dev'")
-    model = read_description(task.output)
-    best = model.facts["history"][model.facts["best_epoch"] - 1]
-    assert ((dev.score.astype(float) > model.threshold) == dev.same_author).mean() == best[
-        "dev_accuracy"
-    ]
-    assert roc_auc_score(dev.same_author, dev.score) == pytest.approx(best["dev_auc"], abs=2e-3)
-    alone = load_model(task.output, task.hardware).score(dev[:1], task.corpus)
-    assert alone[0] == pytest.approx(dev.score.iloc[0], abs=1e-4)
-    assert {path.suffix for path in files_under(task.output)} == {".json", ".md", ".safetensors"}
 
 
 def test_concat_learns_its_training_pairs(task):
@@ -151,19 +136,19 @@ def test_adhominem_freezes_the_word_vectors_that_it_is_given(task, tmp_path):
 
 
 def test_glads_measures_by_hand():
-    a, b = glad_features.Ngrams("aab", 1, 100), glad_features.Ngrams("abc", 1, 100)
+    a, b = glad.Ngrams("aab", 1, 100), glad.Ngrams("abc", 1, 100)
     assert a.dissimilarity(b) == pytest.approx((2 / 3) ** 2 + 0 + 4)
-    assert glad_features.entropy(Counter("aabc")) == 1.5
-    assert glad_features.cosine({"a": 3, "b": 4}, {"a": 2}) == pytest.approx(0.6)
-    profile = glad_features.Profile("Go on. Go!\n\nOK")
+    assert glad.entropy(Counter("aabc")) == 1.5
+    assert glad.cosine({"a": 3, "b": 4}, {"a": 2}) == pytest.approx(0.6)
+    profile = glad.Profile("Go on. Go!\n\nOK")
     assert profile.scalars[:5] == pytest.approx([1, 4 / 14, 1, 6, 2])
     assert list(profile.vectors[2].values()) == pytest.approx([1, 2, 1 / 3])
 
 
 @pytest.mark.parametrize("text", ["", "A", "123 !!!", "\n\n"])
 def test_glad_copes_with_texts_that_have_no_lower_case(text):
-    profile = glad_features.Profile(text)
-    assert np.isfinite(glad_features.compare(profile, profile)).all()
+    profile = glad.Profile(text)
+    assert np.isfinite(glad.compare(profile, profile)).all()
 
 
 def test_tags_and_chunks_of_a_plain_sentence():

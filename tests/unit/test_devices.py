@@ -6,10 +6,10 @@ from safetensors.torch import save_model
 from torch import nn
 
 from idiolect.errors import IdiolectError
-from idiolect.models.device import choose_device
-from idiolect.models.hardware import Hardware
-from idiolect.models.recurrent import BiLstm
-from idiolect.models.weights import WEIGHTS, load_weights, save_weights
+from idiolect.methods.base import Hardware
+from idiolect.nn.device import choose_device
+from idiolect.nn.layers import BiLstm
+from idiolect.nn.weights import WEIGHTS, load_weights, save_weights
 
 NEWEST_BUILD = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
 

@@ -5,12 +5,12 @@ import pytest
 import torch
 
 from idiolect.errors import IdiolectError
-from idiolect.models.device import Device, choose_device, fastest_precision
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.siamese import AttentionPooling
-from idiolect.models.untrained import MeanPooling
+from idiolect.methods.base import Hardware
+from idiolect.methods.siamese import AttentionPooling
+from idiolect.nn.device import Device, choose_device, fastest_precision
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.layers import MeanPooling
+from idiolect.nn.pretrained import load_pretrained
 from idiolect.text.tokens import Tokens, token_ids
 from support.encoders import build_encoder
 
@@ -71,13 +71,13 @@ def test_an_embedding_does_not_depend_on_its_batch(tmp_path, architecture):
         encoder = TextEncoder(
             base.transformer, base.tokenizer, pooling, {"max_tokens": 20}, Device("cpu", "fp32")
         )
-        together = encoder.embed(encoder.tokenise(TEXTS))
-        alone = [encoder.embed(encoder.tokenise([text]))[0] for text in TEXTS]
+        together = encoder.embed(TEXTS)
+        alone = [encoder.embed([text])[0] for text in TEXTS]
         np.testing.assert_allclose(together, alone, atol=1e-5)
         np.testing.assert_allclose(np.linalg.norm(together, axis=1), 1, atol=1e-5)
 
 
-def test_a_shrunken_encoder_has_the_first_layers_and_fused_attention(encoder_folder):
+def test_a_truncated_encoder_has_the_first_layers_and_fused_attention(encoder_folder):
     whole, first = (pretrained(encoder_folder, layers=n).transformer for n in (None, 1))
     assert len(first.encoder.layer) == 1
     assert first.config._attn_implementation == "sdpa"

@@ -15,19 +15,19 @@ from safetensors.torch import load_file
 
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
-from idiolect.models import compiling, packed
-from idiolect.models.device import Device, choose_device
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.hardware import Hardware
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.untrained import MeanPooling
-from idiolect.models.weights import WEIGHTS
+from idiolect.methods.base import Hardware
+from idiolect.methods.contrastive import contrastive_loss
+from idiolect.nn import packed
+from idiolect.nn.device import Device, choose_device
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.layers import MeanPooling
+from idiolect.nn.objectives import MicroBatches
+from idiolect.nn.pretrained import load_pretrained
+from idiolect.nn.weights import WEIGHTS
 from idiolect.report.provenance import provenance
 from idiolect.text.tokens import Tokens
-from idiolect.training.contrastive import contrastive_loss
-from idiolect.training.gradients import MicroBatches
-from idiolect.training.recipes import train_model
-from idiolect.training.torchrun import train_in_processes
+from idiolect.workflow.pipeline import train_model
+from idiolect.workflow.torchrun import train_in_processes
 from support.commands import job_logged_to
 from support.encoders import build_encoder
 from support.project import ROOT, TINY, defaults
@@ -43,7 +43,7 @@ def uneven_batch(tokenizer, texts=14):
 
 
 def gradient_of(network):
-    flat = torch.cat([own.grad.ravel() for own in network.parameters() if own.grad is not None])
+    flat = torch.cat([p.grad.ravel() for p in network.parameters() if p.grad is not None])
     network.zero_grad()
     return flat
 
@@ -56,7 +56,7 @@ def test_packed_states_and_gradients_are_the_transformers_own(tmp_path, architec
     found, real = packed.token_states(network, batch, CPU, mixture and torch.tensor(mixture))
     layers = network(torch.from_numpy(batch.ids), real.long(), output_hidden_states=True)
     weights = mixture or [0, 0, 1]
-    expected = sum(own * weight for own, weight in zip(layers.hidden_states, weights, strict=True))
+    expected = sum(h * weight for h, weight in zip(layers.hidden_states, weights, strict=True))
     torch.testing.assert_close(found[real], expected[real], atol=1e-4, rtol=0)
     found[real][:, 0].sum().backward()
     fast = gradient_of(network)
@@ -70,9 +70,9 @@ def compile_with(monkeypatch):
 
     def forget():
         torch.compiler.reset()
-        compiling.compiled.cache_clear()
-        compiling._log_once.cache_clear()
-        compiling._failures.clear()
+        packed.compiled.cache_clear()
+        packed._log_once.cache_clear()
+        packed._failures.clear()
 
     forget()
     yield lambda backend: monkeypatch.setattr(
@@ -119,10 +119,10 @@ def test_gradient_caching_keeps_every_negative_and_each_dropout(encoder_folder, 
     encoder = TextEncoder(base.transformer, base.tokenizer, MeanPooling(), settings, CPU).train()
     parts = MicroBatches(encoder, uneven_batch(base.tokenizer), 0)
     loss = partial(contrastive_loss, authors=torch.arange(14) // 2 % 5, temperature=0.1)
-    expected = loss(torch.cat([parts._encode(part) for part in parts.own]).flatten(0, 1))
+    expected = loss(torch.cat([parts._encode(part) for part in parts.parts]).flatten(0, 1))
     expected.backward()
     whole = gradient_of(encoder)
-    assert parts.backward_jointly(loss, lambda own: own).item() == pytest.approx(expected.item())
+    assert parts.backward_jointly(loss, lambda loss: loss).item() == pytest.approx(expected.item())
     assert (gradient_of(encoder) - whole).norm() < 1e-4 * whole.norm()
 
 
@@ -130,7 +130,7 @@ def weights_after(train, task, name):
     train(replace(task, output=task.output / name, checkpoint_seconds=600))
     weights = load_file(task.output / name / WEIGHTS)
     # A softmax ignores a key's bias, so Adam turns its rounding errors into whole steps.
-    return torch.cat([own.ravel() for key, own in weights.items() if "key.bias" not in key])
+    return torch.cat([value.ravel() for key, value in weights.items() if "key.bias" not in key])
 
 
 def settings_of(recipe):

@@ -5,12 +5,11 @@ import pytest
 import torch
 
 from idiolect.corpus.simulated import COMMON
-from idiolect.models.device import Device
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.siamese import AttentionPooling
-from idiolect.training.loss import batch_loss, class_weights, pairwise_loss
-from idiolect.training.margins import accumulate
+from idiolect.methods.siamese import AttentionPooling
+from idiolect.nn.device import Device
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.objectives import accumulate, batch_loss, class_weights, pairwise_loss
+from idiolect.nn.pretrained import load_pretrained
 from support.project import defaults
 
 PAPER = defaults("recipes")["siamese"]

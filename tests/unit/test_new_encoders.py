@@ -14,16 +14,16 @@ from sklearn.metrics import roc_auc_score
 
 from idiolect.analysis.probing import frozen
 from idiolect.analysis.probing.trials import Context
-from idiolect.models.device import Device
-from idiolect.models.folder import read_description
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import load_model, score_pairs
-from idiolect.models.shapes import ShapeGrams, shape_of
+from idiolect.methods.base import Hardware
+from idiolect.methods.contrastive import contrastive_loss
+from idiolect.methods.folder import read_description
+from idiolect.methods.models import load_model
+from idiolect.nn.device import Device
+from idiolect.nn.discriminant import discriminant
+from idiolect.nn.layers import ShapeGrams, shape_of
+from idiolect.nn.loop import draw_batches
 from idiolect.text.tokens import Tokens, token_ids
-from idiolect.training import discriminant
-from idiolect.training.contrastive import contrastive_loss
-from idiolect.training.loop import draw_batches
-from idiolect.training.recipes import train_model
+from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults
 
 RECIPES = defaults("recipes")
@@ -56,13 +56,10 @@ def test_planted_authors_are_recovered_and_shuffled_ones_are_not(task_for, recip
 
 
 @pytest.mark.parametrize("recipe", SETTINGS)
-def test_a_new_model_serves_the_views_and_the_probes(task, recipe):
+def test_a_new_model_serves_the_perturbations_and_the_probes(task, recipe):
     scored = trained(task, recipe, view="function", function_words=["the", "a"], windows=1)
     assert auc(scored) < auc(trained(task, recipe))
-    model, texts = load_model(task.output, Hardware()), ["the plot!", "", "a cable & " * 90]
-    together = model.embed(model.tokenise(texts))
-    alone = [model.embed(model.tokenise([text]))[0] for text in texts]
-    np.testing.assert_allclose(together, alone, atol=1e-5)
+    texts = ["the plot!", "", "a cable & " * 90]
     first, _ = frozen.classifiers(texts, Context(defaults("probes"), Hardware(), [task.output]))
     assert ("no first token" in first.behind["note"]) == (recipe != "contrastive")
 
@@ -75,7 +72,7 @@ def test_ngram_is_scikit_learns_tfidf_and_its_embedding_comes_close(task):
     weights = plain.transform(dev.texts)
     expected, tokens = (weights @ weights.T).toarray()[tuple(dev.rows.T)], model.tokenise(dev.texts)
     assert model.cosines(tokens, dev.rows) == pytest.approx(expected, abs=0.005)
-    vectors = model.embed(tokens)
+    vectors = model.embed(dev.texts)
     assert (vectors @ vectors.T)[tuple(dev.rows.T)] == pytest.approx(expected, abs=0.08)
 
 

@@ -8,10 +8,10 @@ from sklearn.metrics import roc_auc_score
 
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json, write_json
-from idiolect.models.folder import read_description
-from idiolect.models.scoring import score_pairs
-from idiolect.models.weights import WEIGHTS
-from idiolect.training import checkpoints, margins, siamese
+from idiolect.methods.folder import read_description
+from idiolect.nn import objectives, weights
+from idiolect.nn.weights import WEIGHTS
+from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults
 
 SETTINGS = defaults("recipes")["siamese"] | TINY | {"max_tokens": 16, "windows": 2}
@@ -23,7 +23,7 @@ class Killed(Exception):
 
 
 def train(task, **settings):
-    siamese.train(task, SETTINGS | settings)
+    train_model(task, "siamese", SETTINGS | settings)
     return (task.output / WEIGHTS).read_bytes(), read_description(task.output).facts["history"]
 
 
@@ -36,7 +36,7 @@ def assert_same_training(task, first, second):
 
 
 def train_until_killed(task, steps, **settings):
-    calls, accumulate = iter(range(steps)), margins.accumulate
+    calls, accumulate = iter(range(steps)), objectives.accumulate
 
     def mortal(*arguments):
         if next(calls, None) is None:
@@ -44,7 +44,7 @@ def train_until_killed(task, steps, **settings):
         return accumulate(*arguments)
 
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(margins, "accumulate", mortal)
+        patch.setattr(objectives, "accumulate", mortal)
         train(task, **settings)
 
 
@@ -113,11 +113,12 @@ def test_a_newer_or_damaged_model_is_refused(tmp_path):
         read_description(tmp_path)
 
 
-def test_a_cap_on_pairs_keeps_each_with_its_twin(task):
-    whole, capped = task.read_pairs("train"), task.read_pairs("train", 21)
+def test_a_cap_on_pairs_keeps_each_with_its_matched_negative(task):
+    whole, capped = task.read_split("train"), task.read_split("train", 21)
     assert len(capped) == 20 < len(whole)
     assert capped.same_author.tolist() == [True, False] * 10
-    assert capped.author_a[::2].tolist() == capped.author_a[1::2].tolist()
+    assert (capped.authors[capped.rows[::2, 0]] == capped.authors[capped.rows[1::2, 0]]).all()
+    assert list(whole.sample(21, "train")) == list(capped)
 
 
 def test_a_kill_while_a_checkpoint_is_written_leaves_the_one_before(task, caplog):
@@ -130,9 +131,9 @@ def test_a_kill_while_a_checkpoint_is_written_leaves_the_one_before(task, caplog
             half.append(path.read_bytes()[:999])
             raise Killed
 
-    half, save_file = [], checkpoints.save_file
+    half, save_file = [], weights.save_file
     with pytest.MonkeyPatch.context() as patch, pytest.raises(Killed):
-        patch.setattr(checkpoints, "save_file", half_written)
+        patch.setattr(weights, "save_file", half_written)
         train(task)
     (whole,) = task.checkpoints.iterdir()
     whole.with_name(f"{whole.name}.partial").write_bytes(half[0])  # a real kill tidies nothing

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.models.embedding import embed_test_texts
-from idiolect.models.hardware import Hardware
+from idiolect.methods.base import Hardware
+from idiolect.workflow.pipeline import embed_test_texts
 
 with logged_to(snakemake.log[0]):
     embed_test_texts(

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import score_pairs
+from idiolect.methods.base import Hardware
+from idiolect.workflow.pipeline import score_pairs
 
 with logged_to(snakemake.log[0]):
     scored = score_pairs(

@@ -1,10 +1,9 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.models.hardware import Hardware
-from idiolect.training.recipes import train_model
-from idiolect.training.task import Task
-from idiolect.training.torchrun import train_in_processes
+from idiolect.methods.base import Hardware
+from idiolect.workflow.pipeline import Task, train_model
+from idiolect.workflow.torchrun import train_in_processes
 
 with logged_to(snakemake.log[0]) as record:
     params = snakemake.params

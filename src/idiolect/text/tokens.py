@@ -1,9 +1,10 @@
-"""Texts tokenised once, and the padded batches cut from them."""
+"""Texts cut into NLTK's sentences and words, or into a tokeniser's ids and padded batches."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,31 @@ from numpy.typing import NDArray
 from idiolect.errors import IdiolectError
 from idiolect.progress import progress
 
+ABBREVIATIONS = {"mr", "mrs", "ms", "dr", "prof", "st", "vs", "e.g", "i.e", "cf", "u.s"}
 TEXTS_PER_CALL, TEXTS_PER_SAMPLE = 4096, 512
+
+
+@cache
+def _splitters() -> tuple[Any, Any]:
+    """Punkt runs on a short list of abbreviations, and so needs no downloaded data."""
+    # Imported here, so that a network which splits no words runs on a machine without NLTK.
+    from nltk.tokenize import NLTKWordTokenizer
+    from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
+
+    parameters = PunktParameters()
+    parameters.abbrev_types = ABBREVIATIONS
+    return PunktSentenceTokenizer(parameters), NLTKWordTokenizer()
+
+
+def sentence_spans(text: str) -> list[tuple[int, int]]:
+    sentences, _ = _splitters()
+    return list(sentences.span_tokenize(text))
+
+
+def sentence_words(text: str) -> list[list[str]]:
+    """What `nltk.word_tokenize` gives, sentence by sentence."""
+    _, words = _splitters()
+    return [words.tokenize(text[start:end]) for start, end in sentence_spans(text)]
 
 
 @dataclass(frozen=True)
@@ -57,7 +82,7 @@ def token_ids(texts: Sequence[str], tokenizer: Any, limit: int | None) -> Iterat
 def truncate(texts: Sequence[str], tokenizer: Any, limit: int) -> list[str]:
     """The part of each text that its first `limit` tokens cover."""
     spans = _tokenise(texts, tokenizer, limit, "offset_mapping")
-    return [text[: own[-1][1] if own else 0] for text, own in zip(texts, spans, strict=True)]
+    return [text[: found[-1][1] if found else 0] for text, found in zip(texts, spans, strict=True)]
 
 
 class Tokens:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from idiolect.errors import IdiolectError
-from idiolect.models.folder import read_description
-from idiolect.workflow.models import Model
+from idiolect.methods.folder import read_description
+from idiolect.methods.planning import Model
 from idiolect.workflow.plan import Study
 
 

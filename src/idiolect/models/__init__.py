@@ -1,1 +1,0 @@
-"""One module per recipe, each with `load(folder, hardware)`, and the parts they share."""

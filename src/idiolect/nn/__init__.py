@@ -1,0 +1,1 @@
+"""What the networks share. All but `settings` need torch."""

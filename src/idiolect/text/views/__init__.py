@@ -1,1 +1,0 @@
-"""What a model is shown of a text: one module per view, each with `view(texts, reader)`."""

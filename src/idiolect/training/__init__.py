@@ -1,1 +1,0 @@
-"""One module per recipe, each with `train(task, settings)`, and the parts they share."""
