@@ -13,12 +13,12 @@ from idiolect import machine
 from idiolect.corpus.cleaning.texts import tidy
 from idiolect.corpus.readers.decoding import well_formed
 from idiolect.errors import IdiolectError
-from idiolect.evidence.calibration import Calibration, read_calibration
-from idiolect.evidence.comparing import text_vectors
-from idiolect.evidence.verdicts import Verdict, judge
-from idiolect.models.folder import read_description, require_intact
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import load_model
+from idiolect.evaluation.calibration import Calibration, read_calibration
+from idiolect.evaluation.sides import text_vectors
+from idiolect.forensic.verdicts import Verdict, judge
+from idiolect.methods.base import Hardware
+from idiolect.methods.folder import read_description, require_intact
+from idiolect.methods.models import load_model
 
 Texts = str | Iterable[str]
 
@@ -54,8 +54,8 @@ class Model:
 
     def embed(self, texts: Texts) -> NDArray[np.float32]:
         """One unit vector a text, from all of it."""
-        own = tidied(texts)
-        return np.asarray(normalize(text_vectors(self.network, own or [""])))[: len(own)]
+        cleaned = tidied(texts)
+        return np.asarray(normalize(text_vectors(self.network, cleaned or [""])))[: len(cleaned)]
 
     def verify(self, a: Texts, b: Texts, explain: bool = False) -> Verdict:
         """Whether one person wrote both sides, each a text or several."""

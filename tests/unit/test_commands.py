@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import idiolect
-from idiolect.evidence.attribution import Candidates
 from idiolect.files import read_json, write_json
+from idiolect.forensic.attribution import Candidates
 from support.commands import call, result_of, write_post, write_posts
 from support.project import ROOT
 
@@ -92,7 +92,7 @@ def test_warnings_and_the_words_that_mattered(model):
     assert "B is unlike the training corpus" in loaded.verify(text, "λόγια " * 60).warnings[0]
     assert "share 10 words in a row" in loaded.verify(text, text).warnings[0]
     a, b = (text_by(900, seed, posts=3) + f" {word}" * 9 for seed, word in enumerate(["you", "u"]))
-    effects = {own["word"]: own["log10_lr"] for own in loaded.verify(a, b, explain=True).evidence}
+    effects = {row["word"]: row["log10_lr"] for row in loaded.verify(a, b, explain=True).evidence}
     assert min(effects["you"], effects["u"]) < 0
     with pytest.raises(idiolect.IdiolectError, match="B holds no text"):
         loaded.verify(text, " ")
@@ -114,7 +114,7 @@ def test_pans_answers_are_calibrated_probabilities(model, files, tmp_path):
 
 
 @pytest.mark.parametrize("candidates", [3, 30])
-def test_strangers_are_accepted_no_more_often_than_is_stated(model, candidates):
+def test_other_authors_are_accepted_no_more_often_than_is_stated(model, candidates):
     loaded = idiolect.load(model)
     known = {n: [text_by(n, seed) for seed in range(3)] for n in range(300, 300 + candidates)}
     lineup = Candidates(loaded.network, loaded.calibration, known)
@@ -125,7 +125,7 @@ def test_strangers_are_accepted_no_more_often_than_is_stated(model, candidates):
     assert np.mean([lineup.attribute([text_by(n, 9)], 0.2, 1)["author"] == n for n in known]) > 0.4
 
 
-def test_candidates_who_all_share_a_habit_do_not_let_strangers_in(model):
+def test_candidates_who_all_share_a_habit_do_not_let_other_authors_in(model):
     loaded, habit = idiolect.load(model), f" {text_by(999, posts=3)}"
     known = {n: [text_by(n, seed) + habit for seed in range(9)] for n in range(300, 305)}
     lineup = Candidates(loaded.network, loaded.calibration, known)
@@ -142,7 +142,7 @@ def test_attribute_profile_and_embed(model, files, tmp_path):
     assert "foreign: none of them" in call("attribute", model, *questioned, "--known", posts)
 
     everyone = result_of("profile", model, posts)
-    assert sorted(own["consistency_percentile"] for own in everyone)[::11] == [0, 100]
+    assert sorted(row["consistency_percentile"] for row in everyone)[::11] == [0, 100]
     assert "Drift: early and late" in call("profile", model, posts, "--author", "name305")
     assert "'name305'" in call("profile", model, posts, "--author", "Name305", status=2)
 

@@ -8,14 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from idiolect.evidence.calibrating import cross_calibrated
-from idiolect.evidence.calibration import Line
-from idiolect.evidence.comparing import compare, words_in
-from idiolect.evidence.measures import cllr, cllr_min, equal_error_rate
-from idiolect.evidence.profiles import drift, profiles
-from idiolect.evidence.trials import draw_trials
-from idiolect.evidence.verdicts import in_words
-from idiolect.text.paired import paired_texts
+from idiolect.evaluation.calibration import Line, cllr, cllr_min, equal_error_rate
+from idiolect.evaluation.sides import compare, words_in
+from idiolect.evaluation.trials import cross_calibrated, draw_trials
+from idiolect.forensic.profiles import drift, profiles
+from idiolect.forensic.verdicts import in_words
 from support.commands import call, result_of
 
 
@@ -49,7 +46,7 @@ def test_calibration_recovers_known_ratios_for_each_amount_of_text():
 def test_a_fold_is_calibrated_without_its_own_answers():
     trials = gaussian_trials(400)
     flipped = trials.assign(same=trials.same ^ (trials.fold == 0))
-    honest, changed = (cross_calibrated(own, 50).sort_index() for own in (trials, flipped))
+    honest, changed = (cross_calibrated(given, 50).sort_index() for given in (trials, flipped))
     assert ((honest.llr == changed.llr) == (trials.fold == 0)).all()
 
 
@@ -62,21 +59,20 @@ def test_trials_keep_threads_apart_match_domains_and_stay_in_their_fold():
     assert (authors, trials.same.mean()) == (30, 0.5)
     folds = {}
     for trial in trials.itertuples():
-        a, b = ([text.split()[0].split("/") for text in sides[own]] for own in (trial.a, trial.b))
+        a, b = ([text.split()[0].split("/") for text in sides[row]] for row in (trial.a, trial.b))
         assert (words_in(sides[trial.a]), words_in(sides[trial.b])) == (
             trial.words_a,
             trial.words_b,
         )
         assert (a[0][0] == b[0][0], a[0][2]) == (trial.same, b[0][2])
         assert not {thread for _, thread, _ in a} & {thread for _, thread, _ in b}
-        assert {folds.setdefault(own[0][0], trial.fold) for own in (a, b)} == {trial.fold}
+        assert {folds.setdefault(side[0][0], trial.fold) for side in (a, b)} == {trial.fold}
 
 
 def test_a_model_of_pairs_sees_every_window_of_a_long_text():
     class Marks:
-        def score(self, pairs, corpus):
-            paired = paired_texts(pairs, corpus)
-            return np.array([sum("!" in paired.texts[row] for row in own) for own in paired.rows])
+        def score(self, pairs):
+            return np.array([("!" in a) + ("!" in b) for a, b in pairs])
 
     sides = [["word " * 279 + "!"], ["short"], ["a!", "b"]]
     assert compare(Marks(), sides, np.array([[0, 1], [1, 2]])).tolist() == [0.25, 0.5]
@@ -114,7 +110,7 @@ def test_profiles_rank_a_loner_a_scatterer_and_a_drifter():
 
 
 def write_lines(path, field, values):
-    path.write_text("".join(json.dumps({"id": n, field: own}) + "\n" for n, own in values.items()))
+    path.write_text("".join(json.dumps({"id": n, field: one}) + "\n" for n, one in values.items()))
     return path
 
 

@@ -15,8 +15,8 @@ import zstandard
 from idiolect.analysis.audit import audit_rows
 from idiolect.analysis.near_copies import near_copy_groups
 from idiolect.cli.arguments import parse
+from idiolect.cli.automatic import prepare
 from idiolect.cli.inputs import opened
-from idiolect.cli.preparing import prepare
 from idiolect.cli.run import _suited_study
 from idiolect.config.layers import merge
 from idiolect.corpus.readers import limits
@@ -72,13 +72,13 @@ def test_a_folder_for_each_author(tmp_path, packed):
     files |= {"NA/1.eml": mail("someone", "my own words"), "NA/photo.png": "\0"}
     path = write_files(tmp_path / "wrapper" / "corpus", files)
     path = shutil.make_archive(tmp_path / "all", "gztar", tmp_path, "wrapper") if packed else path
-    with opened(path, parse(["inspect", "x"])) as own:
-        texts = pd.read_parquet(own.cleaned).sort_values("text")
+    with opened(path, parse(["inspect", "x"])) as source:
+        texts = pd.read_parquet(source.cleaned).sort_values("text")
     assert texts[["author", "text"]].to_numpy().tolist() == [
         *(["007", "Title: one\ntwo"], ["007", "deeper"], ["NA", "my own words"])
     ]
-    assert own.dropped == {"no author": 1}
-    assert "passed over 1 other files" in own.remarks[0]
+    assert source.dropped == {"no author": 1}
+    assert "passed over 1 other files" in source.remarks[0]
 
 
 def test_inspect_counts_what_it_drops_and_judges_the_attributes(tmp_path):
@@ -114,10 +114,10 @@ def test_a_bomb_a_huge_record_and_endless_nesting_are_refused(tmp_path):
 
 def prepared(tmp_path, rows, **filters):
     pd.DataFrame(rows, columns=["author", "text"]).to_csv(tmp_path / "posts.csv", index=False)
-    with opened(tmp_path / "posts.csv", parse(["inspect", "x"])) as own:
+    with opened(tmp_path / "posts.csv", parse(["inspect", "x"])) as source:
         settings = {"filters": {"min_texts_per_domain": 1} | filters}
-        paths = prepare(own, planned(merge(own.config, settings)))
-        return [shutil.copy(path, tmp_path) for path in paths], own.funnel.rows
+        paths = prepare(source, planned(merge(source.config, settings)))
+        return [shutil.copy(path, tmp_path) for path in paths], source.funnel.rows
 
 
 def test_windows_cover_a_document_and_never_pair_with_each_other(tmp_path):
@@ -134,7 +134,7 @@ def test_windows_cover_a_document_and_never_pair_with_each_other(tmp_path):
 def test_short_texts_are_joined_within_an_author_and_a_domain():
     given = [("a", 1, "x y"), ("a", 1, "long " * 4), ("a", 1, "z w"), ("a", 1, "v"), ("a", 2, "u")]
     texts = [{"author": a, "domain": domain, "thread": None, "text": t} for a, domain, t in given]
-    assert [own["text"] for own in join(texts, 4)] == ["long " * 4, "x y\nz w", "v", "u"]
+    assert [row["text"] for row in join(texts, 4)] == ["long " * 4, "x y\nz w", "v", "u"]
 
 
 def test_near_copies_match_brute_force_where_that_is_clear():
@@ -182,7 +182,7 @@ def test_a_study_is_suited_to_the_data_and_the_machine(tmp_path):
     path = write_posts(tmp_path / "paper.csv", range(12))
     (chosen, small), (_, large) = suited(path), suited(path, gpu=True)
     assert (small.name, list(small.corpora)) == ("paper-corpus", ["paper-corpus"])
-    assert [own.models["sroberta"].settings["layers"] for own in (small, large)] == [1, None]
+    assert [plan.models["sroberta"].settings["layers"] for plan in (small, large)] == [1, None]
     assert small.corpora[small.name].attributes == ["ses", "team", "domain"]
     assert list(chosen.skipped) == ["sbert, adhominem and the concat models"]
 

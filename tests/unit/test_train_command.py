@@ -67,7 +67,7 @@ def test_force_replaces_the_models_files_alone_and_within_the_folder(posts):
     assert idiolect.load(message.rpartition(" is in ")[2][:-1]).description.recipe == "glad"
 
 
-def test_a_damaged_model_is_replaced_and_a_strangers_model_json_is_not(posts):
+def test_a_damaged_model_is_replaced_and_another_programs_model_json_is_not(posts):
     call("train", posts, *QUICK, "-o", "model")
     Path("model/model.json").write_text("{")
     call("train", posts, *QUICK, "-o", "model", "--force")
@@ -188,7 +188,7 @@ def test_a_study_that_took_its_seeds_from_its_name_keeps_them(posts, studies):
     study = Path("results/posts/study.yaml")
     study.write_text(study.read_text().replace("    seed_name: corpus\n", ""))
     call("run", "--corpus", posts)
-    assert [yaml.safe_load(own)["corpora"]["posts"]["seed_name"] for own in studies] == [
+    assert [yaml.safe_load(text)["corpora"]["posts"]["seed_name"] for text in studies] == [
         "corpus",
         None,
     ]

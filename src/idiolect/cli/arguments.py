@@ -46,13 +46,13 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     choices, commands = parser.add_subparsers(dest="command", required=True), {}
 
     def command(name: str, purpose: str, *positionals: str) -> ArgumentParser:
-        own = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         for positional in positionals:
             meaning = {"model": MODEL, "corpus": CORPUS}.get(positional, "PAN's JSON Lines")
-            own.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
-        own.add_argument("--json", action="store_true", help="print the result as JSON")
-        commands[name] = own
-        return own
+            added.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
+        added.add_argument("--json", action="store_true", help="print the result as JSON")
+        commands[name] = added
+        return added
 
     run = command("run", "Run a study in this directory. Other arguments go to Snakemake.")
     run.add_argument("--corpus", type=Path, help=f"{CORPUS}; without one, the demo runs")
@@ -63,7 +63,7 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     _reading(command("inspect", "Show how a corpus is read.", "corpus"))
 
     train = command("train", "Train, test and calibrate one model.", "corpus")
-    train.add_argument("--model", default="static", help="static (default), contrastive, ...")
+    train.add_argument("--model", default="static", help="static (default), ..., or your module")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     train.add_argument("--force", action="store_true", help="replace the model that is in DIR")
     train.add_argument(

@@ -3,12 +3,23 @@
 import logging
 import os
 import sys
-from importlib import import_module
 
 from idiolect import machine
 from idiolect.cli.arguments import parse
 from idiolect.cli.output import printable
+from idiolect.definitions import imported
 from idiolect.errors import IdiolectError, full_disk
+
+COMMANDS = {
+    "run": "run.execute",
+    "inspect": "inspect.execute",
+    "train": "train.execute",
+    "embed": "vectors.embed",
+    "profile": "vectors.profile",
+    "verify": "casework.verify",
+    "attribute": "casework.attribute",
+    "evaluate": "casework.evaluate",
+}
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -20,7 +31,7 @@ def main(arguments: list[str] | None = None) -> None:
             os.environ.setdefault(name, str(machine.cores()))
     try:
         # Imported only now, so that --help need not wait for the libraries.
-        import_module(f"idiolect.cli.{given.command}").execute(given)
+        imported(f"idiolect.cli.{COMMANDS[given.command]}")(given)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -16,10 +16,16 @@ import yaml
 from snakemake.cli import get_argument_parser
 
 from idiolect import machine
+from idiolect.cli.automatic import (
+    Suited,
+    prepare,
+    skip_unsupported,
+    suit_to_machine,
+    suited_to_data,
+    surveyed,
+)
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import printable, show
-from idiolect.cli.preparing import prepare
-from idiolect.cli.suiting import Suited, skip_unsupported, suit_to_machine, suited_to_data, surveyed
 from idiolect.config.layers import merge, read_yaml
 from idiolect.errors import IdiolectError
 from idiolect.files import atomically, is_writable
@@ -57,16 +63,18 @@ def _claim_results(study: Suited, results: Path) -> None:
 def _suited_study(given: Namespace, gpu: bool, directory: Path) -> Suited:
     if directory != Path() and given.encoder and Path(given.encoder).is_dir():
         given.encoder = str(Path(given.encoder).resolve())
-    with opened(given.corpus, given) as own:
-        found = surveyed(own)
-        study = suited_to_data(own, found, given)
+    with opened(given.corpus, given) as source:
+        found = surveyed(source)
+        study = suited_to_data(source, found, given)
         _claim_results(study, directory / "results")
         skip_unsupported(study, found)
         suit_to_machine(study, found, gpu)
         for file in given.configfile:
             study.config = merge(study.config, read_yaml(file))
         if not any(word.startswith(("--config", "-C")) for word in given.snakemake):
-            prepare(own, planned(study.config))  # so that too little data is one message, at once
+            prepare(
+                source, planned(study.config)
+            )  # so that too little data is one message, at once
     study.set(show_names=given.show_names or study.config.get("show_names", False))
     return study
 
@@ -77,7 +85,7 @@ def _write_study(study: Suited, path: Path) -> None:
         partial.write_text(HEADING + written, "utf-8")
 
 
-def _own_profile(word: str) -> str:
+def _bundled_profile(word: str) -> str:
     """Snakemake looks for a profile in the current directory, where an installed one is not."""
     if word in (CLUSTER, f"--profile={CLUSTER}") and not Path(CLUSTER).exists():
         return word.replace(CLUSTER, str(WORKFLOW / "profiles" / CLUSTER))
@@ -114,7 +122,7 @@ def _call_snakemake(files: list[Path], words: list[str], directory: Path, quiet:
 
 def _run(given: Namespace, scratch: Path) -> None:
     files, skipped, folder = given.configfile, {}, None
-    words = [*map(_own_profile, given.snakemake)]
+    words = [*map(_bundled_profile, given.snakemake)]
     # Snakemake's own parser knows every spelling of its flags, such as `-npd DIR`.
     flags = get_argument_parser().parse_known_args(words)[0]
     directory, dry = Path(flags.directory or ""), any(vars(flags)[flag] for flag in ONLY_LOOKING)

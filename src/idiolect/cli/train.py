@@ -1,41 +1,94 @@
-"""`idiolect train`: one model from start to finish, without Snakemake."""
+"""`idiolect train`: one model, by the workflow's steps, into a folder that may hold other files."""
 
 import logging
 import os
+import shutil
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from filelock import FileLock, Timeout
 
 from idiolect import machine
 from idiolect.analysis.verification import Run, score_rows
+from idiolect.cli.automatic import Suited, prepare, suited_to_data, surveyed
 from idiolect.cli.inputs import opened
-from idiolect.cli.model_folder import install, require_free, working_in
 from idiolect.cli.output import show
-from idiolect.cli.preparing import prepare
-from idiolect.cli.suiting import Suited, suited_to_data, surveyed
 from idiolect.config.checks import one_of
+from idiolect.definitions import source_of
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.rows import Row
-from idiolect.evidence.calibrating import calibrate
+from idiolect.evaluation.trials import calibrate
 from idiolect.files import is_writable
-from idiolect.models.folder import read_description
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import score_pairs
+from idiolect.methods.base import METHODS, Hardware
+from idiolect.methods.folder import CARD, DESCRIPTION, has_card, model_files, read_description
+from idiolect.methods.planning import Model, Seeds
 from idiolect.retrieval.encoders import fetch_encoder
-from idiolect.seeds import derive_seed
-from idiolect.training.recipes import train_model
-from idiolect.training.task import Task
 from idiolect.workflow.digests import package_digest
 from idiolect.workflow.installation import planned, read_preset
-from idiolect.workflow.models import Model
+from idiolect.workflow.pipeline import Task, score_pairs, train_model
 from idiolect.workflow.plan import Study
 
 log = logging.getLogger(__name__)
 
-QUICK = ("static", "ngram")  # recipes that are as good on a CPU
+WORK = ".idiolect-training"  # inside the folder, which may be a file system of its own
+
+
+def require_free(output: Path, force: bool) -> None:
+    if output.is_file():
+        raise IdiolectError(f"{output} exists and is not a model. Choose another folder.")
+    if any(path.name != "lost+found" for path in output.glob("[!.]*")):
+        if not model_files(output) and not has_card(output):
+            raise IdiolectError(f"{output} exists and is not a model. Choose another folder.")
+        if not force:
+            raise IdiolectError(f"{output} holds a model already. Add --force to replace it.")
+
+
+@contextmanager
+def working_in(output: Path) -> Iterator[Path]:
+    """A folder to train in. Its `checkpoints` outlast a failure, so that the next try resumes."""
+    work, existed = output / WORK, output.exists()
+    work.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(work / "lock").acquire(blocking=False)
+    except Timeout:
+        raise IdiolectError(f"Another training is writing to {output}.") from None
+    try:
+        with lock:
+            shutil.rmtree(work / "scratch", ignore_errors=True)
+            (work / "scratch").mkdir()
+            yield work
+    finally:
+        shutil.rmtree(work / "scratch", ignore_errors=True)
+        (work / "lock").unlink(missing_ok=True)
+        with suppress(OSError):  # something is left in them
+            work.rmdir()
+            if not existed:
+                output.rmdir()
+
+
+def install(new: Path, output: Path) -> None:
+    """Only renames within one file system are left to do, so a full disk loses neither model."""
+    old, names = model_files(output), model_files(new)
+    if not old and has_card(output):  # its model.json is damaged, and cannot list its files
+        old = names
+    whole = output / WORK / "new-model"
+    shutil.rmtree(whole, ignore_errors=True)
+    new.rename(whole)  # out of the scratch folder, so that it outlasts a failure below
+    if taken := sorted(name for name in names - old if (output / name).exists()):
+        raise IdiolectError(
+            f"The new model would overwrite {output / taken[0]}, which is not the old model's. "
+            f"Nothing was replaced; the new model is in {whole}."
+        )
+    for name in [*sorted(names - {DESCRIPTION, CARD}), CARD, DESCRIPTION]:
+        (output / name).parent.mkdir(exist_ok=True)
+        (whole / name).replace(output / name)
+    for name in old - names:
+        (output / name).unlink()
+    shutil.rmtree(whole)
 
 
 def _settings(assignments: list[str]) -> dict[str, Any]:
@@ -47,13 +100,19 @@ def _settings(assignments: list[str]) -> dict[str, Any]:
 
 
 def _study(suited: Suited, given: Namespace, gpu: bool) -> Study:
-    listed = planned(suited.config).score_rows("verification")
-    name = one_of(given.model, ["lstm", *(row.run for _, row in listed)], "--model")
+    name, listed = (
+        given.model,
+        [row.run for _, row in planned(suited.config).score_rows("verification")],
+    )
+    if name not in listed:
+        if not source_of(name):
+            one_of(name, {*listed, *METHODS.built_in()}, "--model")
+        suited.set(models={name: {"recipe": name}})
     if encoder := suited.config.get("recipes", {}).get("siamese", {}).get("encoder"):
-        suited.set(models={"sbert": {"encoder": encoder}})  # or its own would take precedence
+        suited.set(models={"sbert": {"encoder": encoder}})  # it overrides its recipe's encoder
     suited.set(models={name: _settings(given.set)})
-    if name not in QUICK:
-        why = "there is no GPU, so the model is shrunken and training cut short (see --set)"
+    if not planned(suited.config).models[name].method.full_size_on_cpu:
+        why = "there is no GPU, so the model is made smaller and training cut short (see --set)"
         suited.set(None if gpu else why, **read_preset("gpu" if gpu else "train-cpu"))
     study = planned(suited.config)
     if given.encoder and not {"encoder", "tokenizer"} & {
@@ -95,22 +154,22 @@ def execute(given: Namespace) -> None:
     output, gpu = given.output.resolve(), machine.has_gpu()
     require_free(output, given.force)
     hardware = Hardware(machine.cores(), gpu, require_gpu=False, compile=False)
-    with opened(given.corpus, given) as own, working_in(output) as work:
+    with opened(given.corpus, given) as source, working_in(output) as work:
         scratch = work / "scratch"
-        suited = suited_to_data(own, surveyed(own), given)
+        suited = suited_to_data(source, surveyed(source), given)
         study = _study(suited, given, gpu)
         for remark in suited.chosen:
             log.info("Note: %s", remark)
-        corpus, splits, pairs = prepare(own, study)
+        corpus, splits, pairs = prepare(source, study)
         model, trained, whole = study.models[given.model], scratch / "trained", scratch / "whole"
-        seed_name = study.seed_name(own.name)
+        seeds = Seeds(study.seed, study.seed_name(source.name))
         task = Task(
             corpus,
             pairs,
             _pretrained(model, study, scratch),
             trained,
             work / "checkpoints",
-            derive_seed(study.seed, "train", seed_name, model.seeded_as),
+            seeds.training(model),
             hardware,
             code=package_digest(),
         )
@@ -119,15 +178,14 @@ def execute(given: Namespace) -> None:
             raise IdiolectError(f"{given.model} cannot be trained: {reason}.")
         log.info("Testing and calibrating")
         score_pairs(trained, corpus, pairs, hardware).to_parquet(scores := scratch / "scores")
-        run = Run(own.name, {"model": given.model}, "score", trained, scores, seed_name)
+        run = Run(source.name, {"model": given.model}, "score", trained, scores, seeds.corpus)
         (row,) = score_rows(
             "verification", [run], study.verification["bootstrap_samples"], study.seed
         )
-        authors = study.corpora[own.name].calibration["max_authors"]
-        seed = derive_seed(study.seed, "calibration", seed_name)
-        calibrate(trained, corpus, splits, whole, authors, seed, hardware)
+        authors = study.corpora[source.name].calibration["max_authors"]
+        calibrate(trained, corpus, splits, whole, authors, seeds.calibration(), hardware)
         install(whole, output)
     facts = read_description(output).facts
-    result = row | {"folder": str(given.output), "dropped": own.dropped}
+    result = row | {"folder": str(given.output), "dropped": source.dropped}
     result |= {name: facts.get(name) for name in ("calibration", "uncalibrated")}
     show(result, _lines(result), given.json)

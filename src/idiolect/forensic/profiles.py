@@ -29,19 +29,19 @@ def drift(times: pd.Series, vectors: Vectors) -> dict[str, Any] | None:
         return None
 
     def halves(rows: NDArray[np.int64]) -> float:
-        return _cosine(*(vectors[own] for own in np.array_split(rows, 2)))
+        return _cosine(*(vectors[half] for half in np.array_split(rows, 2)))
 
     random, rows = np.random.default_rng(0), dated.index.to_numpy()
-    years = [own for _, own in dated.groupby(dated.dt.year) if len(own) >= FEWEST_TEXTS]
+    years = [year for _, year in dated.groupby(dated.dt.year) if len(year) >= FEWEST_TEXTS]
     return {
         "early_against_late": halves(rows),
         "random_halves": np.mean(
             [halves(random.permutation(rows)) for _ in range(RANDOM_HALVINGS)]
         ),
         "years": [
-            {"year": own.iloc[0].year, "texts": len(own)}
-            | {"like_first_year": _cosine(vectors[years[0].index], vectors[own.index])}
-            for own in years
+            {"year": year.iloc[0].year, "texts": len(year)}
+            | {"like_first_year": _cosine(vectors[years[0].index], vectors[year.index])}
+            for year in years
         ],
     }
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idiolect.corpus.words import WORD_OR_MARK
-from idiolect.evidence.calibration import Calibration
-from idiolect.evidence.comparing import Side, compare, words_in
+from idiolect.evaluation.calibration import Calibration
+from idiolect.evaluation.sides import Side, compare, words_in
 
 # The upper end of each step, as in the ENFSI guideline of 2015.
 SCALE = {2: "no", 10: "weak", 100: "moderate", 1000: "moderately strong", 10_000: "strong"}
@@ -61,9 +61,9 @@ def model_warnings(calibration: Calibration) -> Iterator[str]:
         yield f"This model tells little: its Cllr is {calibration.cllr:.2f}, and guessing has 1."
 
 
-def population_warnings(strangers: NDArray[np.float64]) -> Iterator[str]:
+def population_warnings(non_targets: NDArray[np.float64]) -> Iterator[str]:
     """Given the llr between different authors of the user's own texts."""
-    if len(strangers) > 1 and (share := np.mean(strangers > 0)) > MOST_MISLEADING:
+    if len(non_targets) > 1 and (share := np.mean(non_targets > 0)) > MOST_MISLEADING:
         yield (
             f"The ratios overstate here: {share:.0%} of pairs of different authors get one above "
             "1. The model takes what these texts share for style. Train it on texts of this kind."
@@ -96,10 +96,14 @@ def _evidence(model: Any, calibration: Calibration, a: Side, b: Side) -> list[di
     scores = compare(model, sides, np.arange(len(sides)).reshape(-1, 2))
     whole, *lesser = calibration.line.unbounded(scores, words_in(a), words_in(b)) / math.log(10)
     found = [
-        {"word": word, "log10_lr": float(whole - own), "counts": [side[word] for side in counts]}
-        for word, own in zip(tried, lesser, strict=True)
+        {
+            "word": word,
+            "log10_lr": float(whole - without),
+            "counts": [side[word] for side in counts],
+        }
+        for word, without in zip(tried, lesser, strict=True)
     ]
-    return sorted(found, key=lambda own: -abs(own["log10_lr"]))[: 2 * WORDS_SHOWN]
+    return sorted(found, key=lambda effect: -abs(effect["log10_lr"]))[: 2 * WORDS_SHOWN]
 
 
 def judge(model: Any, calibration: Calibration | None, a: Side, b: Side, explain: bool) -> Verdict:

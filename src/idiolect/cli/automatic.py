@@ -1,4 +1,4 @@
-"""The study for a corpus that came with no config: suited to its data, then to the machine."""
+"""The study for a corpus that came with no config: fitted to its data, then to the machine."""
 
 from argparse import Namespace
 from dataclasses import dataclass, field
@@ -7,10 +7,15 @@ from typing import Any
 
 from idiolect import machine
 from idiolect.cli.inputs import Opened
-from idiolect.config.layers import merge
+from idiolect.config.layers import merge, read_yaml
 from idiolect.corpus.attributes import read_attributes
+from idiolect.corpus.database import Limits
+from idiolect.corpus.filters import filter_corpus
+from idiolect.corpus.pairs import write_pairs
 from idiolect.corpus.survey import Survey, survey
+from idiolect.methods.planning import Seeds
 from idiolect.workflow.installation import CONFIG, read_preset
+from idiolect.workflow.plan import Study
 from idiolect.workflow.word_list import read_function_words
 
 MULTILINGUAL = "FacebookAI/xlm-roberta-base"
@@ -21,6 +26,8 @@ CPU_AUTHORS, CPU_TEST_PAIRS, CPU_ATTRIBUTES, WORDS_A_CORE = 3000, 1200, 3, 1_000
 
 @dataclass
 class Suited:
+    """A study's config, with what was chosen and skipped on the user's behalf, and why."""
+
     config: dict[str, Any]
     chosen: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
@@ -31,17 +38,17 @@ class Suited:
 
     def skip(self, experiment: str, why: str) -> None:
         self.config["experiments"] = [
-            own for own in self.config["experiments"] if own != experiment
+            name for name in self.config["experiments"] if name != experiment
         ]
         self.skipped[experiment] = why
 
 
-def surveyed(own: Opened) -> Survey:
-    origin = own.corpus.origin
+def surveyed(source: Opened) -> Survey:
+    origin = source.corpus.origin
     attributes = read_attributes(
-        [*map(Path, origin["source"])], None, origin["format"], **own.corpus.reader_options
+        [*map(Path, origin["source"])], None, origin["format"], **source.corpus.reader_options
     )
-    return survey(own.cleaned, attributes, read_function_words(CONFIG / "function_words.txt"))
+    return survey(source.cleaned, attributes, read_function_words(CONFIG / "function_words.txt"))
 
 
 def _suit_lengths(study: Suited, found: Survey, given: Namespace) -> None:
@@ -63,17 +70,22 @@ def _suit_lengths(study: Suited, found: Survey, given: Namespace) -> None:
         study.set(splits={"train": 0.34, "dev": 0.26, "test": 0.4})
 
 
-def suited_to_data(own: Opened, found: Survey, given: Namespace) -> Suited:
-    own.funnel.require_authors(1, "to study")
-    study = Suited(own.config | read_preset("any"))
+def suited_to_data(source: Opened, found: Survey, given: Namespace) -> Suited:
+    source.funnel.require_authors(1, "to study")
+    study = Suited(source.config | read_preset("any"))
     _suit_lengths(study, found, given)
     if given.seed is not None:
         study.set(seed=given.seed)
     if encoder := given.encoder or (None if found.english else MULTILINGUAL):
-        recipes = {name: {"encoder": encoder} for name in ("siamese", "contrastive", "static")}
+        recipes = {
+            recipe: {key: encoder}
+            for recipe, settings in read_yaml(CONFIG / "config.yaml")["recipes"].items()
+            for key in ("encoder", "tokenizer")
+            if settings.get(key)
+        }
         study.set(
             None if given.encoder else f"the corpus is not English, so the encoder is {encoder}",
-            recipes=recipes | {"ngram": {"tokenizer": encoder}},
+            recipes=recipes,
             tokenizers={"roberta": None, "encoder": {"tokenizer": encoder}},
             analysed={"compared": ["static", "contrastive"]},
         )
@@ -112,8 +124,8 @@ def suit_to_machine(study: Suited, found: Survey, gpu: bool) -> None:
         study.set("there is a GPU, so the models have their full size", **read_preset("gpu"))
         return
     study.set(
-        "there is no GPU, so transformers are shrunken to one layer and briefly trained, and the "
-        "analyses use `static`",
+        "there is no GPU, so transformers are truncated to one layer and briefly trained, and "
+        "the analyses use `static`",
         **read_preset("cpu"),
     )
     study.skipped["sbert, adhominem and the concat models"] = "they learn too slowly on a CPU"
@@ -126,3 +138,13 @@ def suit_to_machine(study: Suited, found: Survey, gpu: bool) -> None:
         pairs={"per_author": min(6, max(1, round(CPU_TEST_PAIRS / 2 / tested)))},
         probed={"attributes": attributes[:CPU_ATTRIBUTES]},
     )
+
+
+def prepare(source: Opened, study: Study) -> list[Path]:
+    """The eligible texts, the splits and the pairs, beside the cleaned corpus."""
+    paths = [source.cleaned.with_stem(name) for name in ("eligible", "splits", "pairs")]
+    corpus, limits = study.corpora[source.name], Limits(machine.cores())
+    seeds = Seeds(study.seed, study.seed_name(source.name))
+    filter_corpus(source.cleaned, paths[0], source.funnel, corpus.filters, seeds.filters(), limits)
+    write_pairs(paths[0], paths[1], paths[2], corpus.splits, corpus.pairs, seeds.pairs())
+    return paths

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from idiolect.corpus.readers.decoding import TextLines, well_formed
 from idiolect.errors import IdiolectError
-from idiolect.evidence.measures import Truth, Values, cllr
+from idiolect.evaluation.calibration import Truth, Values, cllr
 
 ABSTAINS, SUREST = 0.5, 1e-6  # a wrong answer of 0 or 1 would make Cllr infinite
 Value = TypeVar("Value")
@@ -42,7 +42,7 @@ def _records(
 
 
 def _two_texts(value: Any) -> list[str]:
-    if not isinstance(value, list) or [type(own) for own in value] != [str, str]:
+    if not isinstance(value, list) or [type(text) for text in value] != [str, str]:
         raise ValueError("a pair is a list of two texts")
     return [*map(well_formed, value)]
 
@@ -81,7 +81,7 @@ def pan_measures(same: Truth, values: Values) -> dict[str, float]:
     return {name: float(value) for name, value in measures.items()}
 
 
-def evaluate(answers: Path, truth: Path) -> tuple[dict[str, float], int]:
+def evaluate_answers(answers: Path, truth: Path) -> tuple[dict[str, float], int]:
     """The measures, and how many pairs have no answer, which counts as abstaining."""
     given = {str(id_): value for id_, value in _records(answers, "value", _probability)}
     known = {str(id_): value for id_, value in _records(truth, "same", _flag)}

@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
 from idiolect.corpus.words import in_windows
 from idiolect.errors import IdiolectError
+from idiolect.methods.models import scores_of
 from idiolect.progress import progress
-from idiolect.text.paired import row_products
+from idiolect.text.datasets import TextPairs, row_products
 
 WINDOW_WORDS = 70  # about the 100 tokens that a model of pairs reads
 TEXTS_PER_CALL = 8192
@@ -42,9 +40,9 @@ def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
 
 
 def side_vectors(model: Any, sides: Sequence[Side]) -> NDArray[np.float32]:
-    rows = {text: row for row, text in enumerate(dict.fromkeys(t for own in sides for t in own))}
+    rows = {text: row for row, text in enumerate(dict.fromkeys(t for side in sides for t in side))}
     vectors = text_vectors(model, list(rows))
-    return np.asarray(normalize([vectors[[rows[t] for t in own]].sum(axis=0) for own in sides]))
+    return np.asarray(normalize([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides]))
 
 
 def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -55,18 +53,20 @@ def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> 
         windows = [window for text in side for window in in_windows(text, WINDOW_WORDS)]
         ids.append(range(len(texts), len(texts) + len(windows)))
         texts += windows
-    matched = pd.DataFrame(
-        (number, first, second, True)
-        for number, (a, b) in enumerate(pairs)
-        for _, first, second in zip(
-            range(max(len(ids[a]), len(ids[b]))), cycle(ids[a]), cycle(ids[b])
-        )
-    ).set_axis(["pair", "a", "b", "same_domain"], axis=1)
-    with TemporaryDirectory() as folder:
-        corpus = Path(folder, "windows.parquet")
-        pd.DataFrame({"text_id": range(len(texts)), "text": texts}).to_parquet(corpus)
-        scores = model.score(matched, corpus)
-    return np.asarray(np.bincount(matched["pair"], scores) / np.bincount(matched["pair"]))
+    matched = np.array(
+        [
+            (number, first, second)
+            for number, (a, b) in enumerate(pairs)
+            for _, first, second in zip(
+                range(max(len(ids[a]), len(ids[b]))), cycle(ids[a]), cycle(ids[b])
+            )
+        ]
+    )
+    used, rows = np.unique(matched[:, 1:], return_inverse=True)
+    same_domain = np.ones(len(matched), bool)
+    compared = TextPairs([texts[row] for row in used], rows.reshape(-1, 2), same_domain)
+    totals = np.bincount(matched[:, 0], scores_of(model, compared))
+    return np.asarray(totals / np.bincount(matched[:, 0]))
 
 
 def compare(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -1,1 +1,0 @@
-"""From a model's scores to answers that carry their uncertainty."""
