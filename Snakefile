@@ -11,13 +11,8 @@ include: "workflow/rules/requests.smk"
 include: "workflow/rules/retrieve.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/train.smk"
-include: "workflow/rules/idiolects.smk"
-include: "workflow/rules/analogies.smk"
-include: "workflow/rules/probes.smk"
-include: "workflow/rules/evidence.smk"
-include: "workflow/rules/fingerprints.smk"
+include: "workflow/rules/experiments.smk"
 include: "workflow/rules/tables.smk"
-include: "workflow/rules/figures.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/preflight.smk"
 
@@ -27,15 +22,14 @@ onstart:
         missing := machine.missing_libraries()
     ):
         refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")
-    for path in remove_leftovers(Path(RESULTS), [*TABLE_FILES, *FIGURES]):
+    for path in EXHIBITS.remove_leftovers(Path(RESULTS)):
         print(f"Removed {path}, which the study no longer has.", file=sys.stderr)
 
 
 rule all:
     default_target: True
     input:
-        TABLE_FILES,
-        FIGURES,
+        [f"{RESULTS}/{path}" for path in EXHIBITS.table_files() + EXHIBITS.figure_files()],
         rules.write_report.output.page,
         PREFLIGHT,
 

@@ -4,7 +4,7 @@ import argparse
 
 import numpy as np
 
-from idiolect.analysis.idiolects import distinctiveness
+from idiolect.evaluation.geometry import distinctiveness
 from measure import CORES, apart, require, timed
 
 THRESHOLD, ROWS_A_BLOCK = 0.05, 1024

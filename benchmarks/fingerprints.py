@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from idiolect.fingerprints.influence import influence_tables
-from idiolect.fingerprints.split_half import partner_ranks
+from idiolect.experiments.influence import trace_influence
+from idiolect.experiments.split_half import partner_ranks
 from idiolect.fingerprints.vectors import Fingerprints, read_fingerprints, write_fingerprints
 from measure import CONFIG, apart, require, timed
 
@@ -41,7 +41,7 @@ def retrieve(folder: Path) -> float:
 
 def trace(folder: Path) -> int:
     paths = folder / "prints", folder / "names", folder / "backbone"
-    return influence_tables(*paths, CONFIG["influence"], False)["influence"][0]["backbone_edges"]
+    return trace_influence(*paths, CONFIG["influence"], False)["influence"][0]["backbone_edges"]
 
 
 if __name__ == "__main__":

@@ -89,6 +89,16 @@ def _subfolders(name: str, folders: list[str]) -> list[str]:
     return [str(Path(folder, name)) for folder in folders if Path(folder, name).is_dir()]
 
 
+def defines(module: str, name: str) -> bool:
+    path = source_of(module)
+    return bool(path and any(name in statement.defines for statement in statements(path)))
+
+
+def require_definition(module: str, name: str) -> None:
+    if not defines(module, name):
+        raise IdiolectError(f"{source_of(module)} does not define {name}.")
+
+
 def package_of(module: str, path: Path) -> str:
     return module if path.name == "__init__.py" else module.rpartition(".")[0]
 
@@ -120,8 +130,7 @@ def declared(address: str) -> Any:
 
 @cache
 def _run_definition(module: str, path: Path, name: str) -> Any:
-    if not any(name in statement.defines for statement in statements(path)):
-        raise IdiolectError(f"{path} does not define {name}.")
+    require_definition(module, name)
     names, needed = {name}, list[Statement]()
     while needed != (found := [s for s in statements(path) if s.defines & names]):
         needed = found
@@ -140,15 +149,11 @@ class Registry(Generic[Declaration]):
     package: str
     declaration: str  # the name that such a module defines
 
-    def _declares(self, module: str) -> bool:
-        path = source_of(module)
-        return bool(path and any(self.declaration in s.defines for s in statements(path)))
-
     @cache  # noqa: B019  (a registry lives as long as the process)
     def built_in(self) -> list[str]:
         folder = SOURCE_ROOT.joinpath(*self.package.split("."))
         names = sorted({path.stem for path in folder.iterdir()})
-        return [name for name in names if self._declares(f"{self.package}.{name}")]
+        return [name for name in names if defines(f"{self.package}.{name}", self.declaration)]
 
     def module(self, name: object, key: str = "") -> str:
         """`key` is the setting that gave the name, for the message."""

@@ -7,13 +7,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from idiolect.corpus.database import Limits
 from idiolect.corpus.schema import CORPUS
 from idiolect.corpus.simulated import write_text
+from idiolect.experiments.population import FITTED
 from idiolect.fingerprints.documents import Writing
-from idiolect.fingerprints.method import Method
-from idiolect.fingerprints.writing import collect_writing
-from idiolect.workflow.fingerprints import FITTED
+from idiolect.fingerprints.methods import Method, fingerprint_authors
+from idiolect.fingerprints.selection import collect_writing
 from support.project import defaults
 
 
@@ -29,10 +28,9 @@ def collect(folder, rows, splits=None, **settings):
     pd.DataFrame((splits or {}).items(), columns=["author", "split"], dtype=str).to_parquet(
         paths[1]
     )
-    funnel = collect_writing(
-        *paths, defaults("population") | {"min_texts": 2} | settings, 0, Limits()
-    )
-    return Writing(*paths[2:]), funnel.rows
+    settings = defaults("population") | {"min_texts": 2} | settings
+    funnel = collect_writing(*paths, settings, 0, threads=1, memory_mb=2000)
+    return Writing(*paths[2:]), funnel
 
 
 def simulated(authors, texts, years=(2020,)):
@@ -45,9 +43,24 @@ def simulated(authors, texts, years=(2020,)):
     ]
 
 
-def method(name, seed=0, **settings):
+def planned_method(name, seed=0, **settings):
     if name not in FITTED:
-        return Method(name, seed)
-    return Method(
-        FITTED[name], seed, defaults("author_vectors") | {"dimension": 16} | settings, name
-    )
+        function = f"idiolect.fingerprints.methods.{name}_fingerprints"
+        return {"function": function, "seed": seed, "settings": None}
+    function = f"idiolect.fingerprints.fitted.{FITTED[name]}_fingerprints"
+    settings = defaults("author_vectors") | {"dimension": 16} | settings
+    return {"function": function, "seed": seed, "settings": settings, "name": name}
+
+
+def method(name, seed=0, **settings):
+    return Method(**planned_method(name, seed, **settings))
+
+
+def files_in(folder):
+    return folder / "texts.parquet", folder / "authors.parquet"
+
+
+def fingerprinted(folder, name, encoder=()):
+    """The file of fingerprints of what `collect` left in the folder."""
+    fingerprint_authors(*files_in(folder), encoder, planned_method(name), folder / "prints")
+    return folder / "prints"

@@ -7,15 +7,13 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import normalize
 
+from idiolect.experiments.influence import trace_influence
+from idiolect.experiments.sociolects import agreement, find_sociolects
 from idiolect.fingerprints import similarity
-from idiolect.fingerprints.graph import Graph
-from idiolect.fingerprints.influence import influence_tables
-from idiolect.fingerprints.method import fingerprint_authors
-from idiolect.fingerprints.similarity import Similarity
-from idiolect.fingerprints.sociolects import agreement, sociolect_tables
+from idiolect.fingerprints.similarity import Graph, Similarity
 from idiolect.fingerprints.vectors import Fingerprints, write_fingerprints
 from support.project import defaults
-from support.writing import collect, method, simulated
+from support.writing import collect, files_in, fingerprinted, simulated
 
 
 def test_neighbours_and_backbone_match_a_dense_computation(monkeypatch):
@@ -44,7 +42,7 @@ def test_an_imitated_author_is_central_and_twins_are_doppelgangers(tmp_path, sho
     paths = [tmp_path / name for name in ("prints", "authors", "backbone")]
     write_fingerprints(Fingerprints(normalize(vectors).astype(np.float32)), names, "a", paths[0])
     pd.DataFrame({"number": range(60), "author": names, "texts": 2}).to_parquet(paths[1])
-    tables = influence_tables(*paths, defaults("influence"), show_names)
+    tables = trace_influence(*paths, defaults("influence"), show_names)
     prefix = "name" if show_names else "author "
     assert tables["influence"][0]["author"] == f"{prefix}0"
     assert tables["influence"][0]["backbone_edges"] == len(pd.read_parquet(paths[2]))
@@ -62,15 +60,15 @@ def test_planted_sociolects_their_words_and_their_attribute(tmp_path):
         for _ in range(2)
     ]
     rows += [("a0", "secret " * 50), ("a1", "secret " * 50)]
-    writing, _ = collect(tmp_path, rows)
-    fingerprint_authors(writing, method("tfidf"), tmp_path / "prints")
+    collect(tmp_path, rows)
+    fingerprinted(tmp_path, "tfidf")
     known = {"region": groups, "coin": [author % 2 for author in range(27)], "same": [1] * 27}
     for name, values in known.items():
         table = pd.DataFrame({"author": [f"a{n}" for n in range(27)], "value": values}, dtype=str)
         table.to_parquet(tmp_path / name)
     attributes = {name: tmp_path / name for name in known}
     settings = {"clusters": 3, "words": 3}
-    tables = sociolect_tables(writing, tmp_path / "prints", attributes, settings, 0)
+    tables = find_sociolects(*files_in(tmp_path), tmp_path / "prints", attributes, settings, 0)
     assert [row["authors"] for row in tables["sociolects"]] == [12, 9, 6]
     assert [set(row["words"].split(", ")[:2]) for row in tables["sociolects"]] == [*map(set, slang)]
     assert "secret" not in str(tables)
@@ -81,20 +79,24 @@ def test_planted_sociolects_their_words_and_their_attribute(tmp_path):
     points = pd.DataFrame(tables["sociolect_points"])
     assert points.groupby("cluster").x.std().max() < points.x.std() / 2
 
-    chosen = sociolect_tables(writing, tmp_path / "prints", {}, defaults("sociolects"), 0)
+    chosen = find_sociolects(
+        *files_in(tmp_path), tmp_path / "prints", {}, defaults("sociolects"), 0
+    )
     assert len(chosen["sociolects"]) in (3, 4)  # the two who share a secret may stand apart
 
 
-def test_numbers_are_cut_into_thirds_and_an_author_with_two_values_has_none():
+def test_numbers_are_cut_into_terciles_and_an_author_with_two_values_has_none():
     values = pd.DataFrame({"author": [*"abcdefgg"], "value": [*"12345678"]})
     row = agreement(pd.Series([0, 0, 1, 1, 2, 2, 0], [*"abcdefg"]), values)
     assert (row["authors"], row["groups"], row["purity"]) == (6, 3, 1)
 
 
 def test_too_few_authors_give_a_reason(tmp_path):
-    writing, _ = collect(tmp_path, simulated(3, 2))
-    fingerprint_authors(writing, method("tfidf"), prints := tmp_path / "prints")
-    tables = sociolect_tables(writing, prints, {}, defaults("sociolects"), 0) | influence_tables(
+    collect(tmp_path, simulated(3, 2))
+    prints = fingerprinted(tmp_path, "tfidf")
+    tables = find_sociolects(
+        *files_in(tmp_path), prints, {}, defaults("sociolects"), 0
+    ) | trace_influence(
         prints, tmp_path / "authors.parquet", tmp_path / "backbone", defaults("influence"), False
     )
     assert (

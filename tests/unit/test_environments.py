@@ -25,7 +25,8 @@ def code_digest(script, environment, modules):
 def list_jobs():
     for job in workflow.dag.jobs:
         if job.rule.script:
-            shown = job.rule.script, job.params.get("code", "[]"), job.conda_env_spec.file
+            modules = job.params.get("call", job.params).get("code", "[]")
+            shown = job.rule.script, modules, job.conda_env_spec.file
             print("JOB", json.dumps([*map(str, shown)]))
 
 """

@@ -3,6 +3,9 @@
 import pytest
 
 from idiolect.errors import IdiolectError
+from idiolect.experiments.calibration import calibrated
+from idiolect.experiments.idiolects import compared
+from idiolect.experiments.population import mapped, measured
 from support.project import planned
 
 
@@ -35,7 +38,7 @@ def test_shortened_retrainings_get_a_reference_of_their_own_size():
     assert study.models["sroberta"].settings["max_pairs"] is None
 
 
-def test_only_the_masking_views_depend_on_the_function_words(tmp_path):
+def test_only_the_masking_perturbations_depend_on_the_function_words(tmp_path):
     (tmp_path / "words.txt").write_text("der die das")
     usual, german = planned({}), planned({"function_words": str(tmp_path / "words.txt")})
     changed = {name for name, model in usual.models.items() if model != german.models[name]}
@@ -46,7 +49,7 @@ def test_only_the_masking_views_depend_on_the_function_words(tmp_path):
 def test_a_removed_model_leaves_its_experiments_and_takes_its_borrowers():
     study = planned({"study": "paper", "models": {"sbert": None}, "tokenizers": {"roberta": None}})
     assert not [name for name in study.models if name.startswith(("sbert", "bert"))]
-    assert study.corpora["amazon"].experiments.compared == ["sroberta", "lstm-bert-uncased"]
+    assert compared(study.corpora["amazon"].plan) == ["sroberta", "lstm-bert-uncased"]
 
 
 def test_concat_takes_its_models_schedule_but_not_its_loss():
@@ -64,12 +67,13 @@ def test_a_new_model_can_be_the_analysed_one(model):
     for table, size in {"ordering": 3, "partitions": 7, "hyperparameters": 2}.items():
         models = [study.models[run] for run in set(runs(study, table))]
         assert [(own.recipe, own.settings["max_pairs"]) for own in models] == [(model, 192)] * size
-    assert study.corpora["mail"].experiments.fine_tuned.settings["layers"] == 1
+    assert study.corpora["mail"].plan.planner.encoder_of(model).settings["layers"] == 1
 
 
 def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused():
-    methods = planned({"models": {"static": None}}).corpora["mail"].methods
-    assert ([*methods.measured], [*methods.mapped]) == (["pv-dm", "glove", "tfidf"], ["pv-dm"])
+    corpus = planned({"models": {"static": None}}).corpora["mail"].plan
+    assert [labels["method"] for labels in measured(corpus)] == ["pv-dm", "glove", "tfidf"]
+    assert mapped(corpus) == [{"method": "pv-dm"}]
     with pytest.raises(IdiolectError, match=r"fingerprints.methods' is 'mean-glad'"):
         planned({"fingerprints": {"methods": ["mean-sroberta", "mean-glad"]}})
 
@@ -77,4 +81,4 @@ def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused
 def test_calibration_trains_no_model_that_a_corpus_left_out():
     own = {"models": ["static"], "experiments": ["calibration"]}
     study = planned({"study": "paper", "corpora": {"blogs": own}})
-    assert study.corpora["blogs"].experiments.calibrated == ["static"]
+    assert calibrated(study.corpora["blogs"].plan) == [{"model": "static"}]

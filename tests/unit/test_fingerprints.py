@@ -1,6 +1,5 @@
 """Which texts make a fingerprint, and the methods that make it."""
 
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -12,18 +11,18 @@ import pytest
 from scipy import sparse
 
 from idiolect.errors import IdiolectError, Unsupported
-from idiolect.fingerprints.embedding import embed_writing
-from idiolect.fingerprints.method import fingerprint_authors, given_method
-from idiolect.fingerprints.methods.glove import factorise
-from idiolect.fingerprints.names import find_names, without_names
-from idiolect.fingerprints.split_half import Trial, halves_of, partner_ranks
+from idiolect.experiments.split_half import Trial, halves_of, partner_ranks
+from idiolect.fingerprints.documents import embed_writing
+from idiolect.fingerprints.fitted import factorise
+from idiolect.fingerprints.methods import given_method
+from idiolect.fingerprints.selection import find_names, without_names
 from idiolect.fingerprints.terms import count_terms, paper_tokens, words, words_as_typed
 from idiolect.fingerprints.vectors import read_fingerprints, read_note
 from idiolect.models.hardware import Hardware
 from idiolect.models.scoring import load_model
 from idiolect.training import untrained
 from support.project import TINY, defaults
-from support.writing import collect, method, simulated
+from support.writing import collect, fingerprinted, method, planned_method, simulated
 
 METHODS = ["pv-dm", "pv-dbow", "glove", "tfidf"]
 
@@ -142,10 +141,10 @@ def test_a_seed_fixes_the_fingerprints(tmp_path, name):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_texts_with_no_word_in_common_give_a_reason(tmp_path, name):
-    writing, _ = collect(tmp_path, [(f"a{n // 2}", f"word{n}") for n in range(8)])
-    fingerprint_authors(writing, method(name), tmp_path / "prints.parquet")
+    collect(tmp_path, [(f"a{n // 2}", f"word{n}") for n in range(8)])
+    prints = fingerprinted(tmp_path, name)
     with pytest.raises(Unsupported, match="word"):
-        read_fingerprints(tmp_path / "prints.parquet")
+        read_fingerprints(prints)
 
 
 def test_an_encoders_mean_covers_whole_texts_and_is_stored_with_its_label(task, tmp_path):
@@ -153,8 +152,8 @@ def test_an_encoders_mean_covers_whole_texts_and_is_stored_with_its_label(task, 
     rows = simulated(5, 3)
     writing, _ = collect(tmp_path, rows, reported_authors=4)
     embed_writing(task.output, writing.texts, tmp_path / "vectors.parquet", Hardware())
-    planned = {"module": "mean", "seed": 0}
-    mean = given_method(planned, [task.output, tmp_path / "vectors.parquet"])
+    encoder = [task.output, tmp_path / "vectors.parquet"]
+    mean = given_method(planned_method("mean"), encoder)
 
     model, expected = load_model(task.output, Hardware()), 0
     for author, text, _ in rows:
@@ -171,8 +170,10 @@ def test_an_encoders_mean_covers_whole_texts_and_is_stored_with_its_label(task, 
     )
     assert len(mean(halves_of(Trial(4, None, names="removed"), writing))) == 8
 
-    fused, path = replace(mean, module="fused"), tmp_path / "prints.parquet"
-    fingerprint_authors(writing, fused, path)
+    fused, path = (
+        given_method(planned_method("fused"), encoder),
+        fingerprinted(tmp_path, "fused", encoder),
+    )
     made, stored = fused(writing.whole()), read_fingerprints(path)
     assert np.array_equal(made.vectors, stored.vectors)
     assert np.array_equal(made.terms.toarray(), stored.terms.toarray())

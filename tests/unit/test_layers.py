@@ -11,7 +11,7 @@ from idiolect.workflow.digests import imports_in
 LAYERS = (
     *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
     *("retrieval", "corpus", "text", "nn", "methods", "models", "training", "evaluation"),
-    *("analysis", "fingerprints", "evidence", "forensic", "report", "experiments", "workflow"),
+    *("fingerprints", "evidence", "forensic", "report", "experiments", "workflow"),
     *("api", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"

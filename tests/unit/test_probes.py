@@ -6,14 +6,26 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from idiolect.analysis.probing import labels
-from idiolect.analysis.probing.f1 import Outcome, macro_f1, mean_f1
-from idiolect.analysis.probing.groups import build_groups, spread_sample
-from idiolect.analysis.probing.readability import MEASURES, compare_groups, holm, readability_rows
-from idiolect.analysis.probing.trials import Context, draw_trial, probe_rows
 from idiolect.corpus.prices import read_prices
 from idiolect.corpus.simulated import CATEGORIES, reviews, simulate_reviews, wealth_of
 from idiolect.errors import Unsupported
+from idiolect.experiments.probes.groups import (
+    build_groups,
+    by_attribute,
+    by_ses,
+    extremes,
+    price_deciles,
+    spread_sample,
+)
+from idiolect.experiments.probes.readability import MEASURES, compare_groups, holm, readability_rows
+from idiolect.experiments.probes.trials import (
+    Context,
+    Outcome,
+    draw_trial,
+    macro_f1,
+    mean_f1,
+    probe_rows,
+)
 from idiolect.models.hardware import Hardware
 from idiolect.training.recipes import train_model
 from support.project import TINY, defaults
@@ -48,14 +60,14 @@ def test_deciles_are_within_a_domain_and_shared_by_ties():
     prices = pd.DataFrame(
         {"domain": ["a"] * 20 + ["b"] * 4, "price": [*range(20), 900, 900, 900, 1]}
     )
-    assert labels.price_deciles(prices).tolist() == [*np.repeat(range(1, 11), 2), 8, 8, 8, 3]
+    assert price_deciles(prices).tolist() == [*np.repeat(range(1, 11), 2), 8, 8, 8, 3]
 
 
 def test_ses_by_hand():
     prices = pd.DataFrame({"item": list("pqrst"), "domain": "d", "price": [1, 2, 3, 4, 5000]})
     texts = pd.DataFrame({"author": list("aabbccd"), "item": list("pqptssx"), "domain": "d"})
     # Mean deciles are 3, 6 and 8; by mean price b would be highest. d reviewed nothing priced.
-    assert labels.by_ses(texts, prices, PROBED).dropna().to_dict() == {
+    assert by_ses(texts, prices, PROBED).dropna().to_dict() == {
         0: "low",
         1: "low",
         4: "high",
@@ -64,18 +76,18 @@ def test_ses_by_hand():
 
 
 def test_the_extremes_take_all_who_tie():
-    groups = labels.extremes(pd.Series([1, 1, 1, 2, 3, 4, 5, 6, 7, 8]), 0.2)
+    groups = extremes(pd.Series([1, 1, 1, 2, 3, 4, 5, 6, 7, 8]), 0.2)
     assert groups.to_dict() == {0: "low", 1: "low", 2: "low", 8: "high", 9: "high"}
     with pytest.raises(Unsupported, match="overlap at 1"):
-        labels.extremes(pd.Series([1] * 9 + [2]), 0.2)
+        extremes(pd.Series([1] * 9 + [2]), 0.2)
 
 
 def test_an_attribute_is_a_class_or_a_number_and_never_two_values():
     texts = pd.DataFrame({"author": list("abcd")})
     parties = pd.DataFrame({"author": list("abbc"), "value": list("DDRR")})
-    assert labels.by_attribute(texts, parties, PROBED).dropna().to_dict() == {0: "D", 2: "R"}
+    assert by_attribute(texts, parties, PROBED).dropna().to_dict() == {0: "D", 2: "R"}
     ages = pd.DataFrame({"author": list("abcde"), "value": ["9", "30", "100", "?", "200"]})
-    assert labels.by_attribute(texts, ages, PROBED).dropna().to_dict() == {0: "low", 2: "high"}
+    assert by_attribute(texts, ages, PROBED).dropna().to_dict() == {0: "low", 2: "high"}
 
 
 def test_a_sample_is_spread_over_authors():

@@ -1,11 +1,10 @@
 import pandas as pd
 import pytest
 
-from idiolect.analysis.verification import accuracy_by_cell
-from idiolect.report.gather import gather
-from idiolect.report.published import published_beside
-from idiolect.report.tidy import read_table
-from idiolect.workflow.tables import SCORE_TABLES, corpus_labels, read_published
+from idiolect.evaluation.metrics import accuracy_by_cell
+from idiolect.report.tables import gather, published_beside, read_table
+from idiolect.workflow.tables import corpus_labels, read_published
+from support.exhibits import EXHIBITS
 from support.project import ROOT, planned
 
 PUBLISHED = read_published(ROOT / "config/published.csv")
@@ -34,7 +33,7 @@ def test_other_studies_show_them_as_other_data(tmp_path):
     assert table.note.tolist() == ["", "simulated data"]
 
 
-@pytest.mark.parametrize("table", SCORE_TABLES)
+@pytest.mark.parametrize("table", EXHIBITS.scored)
 def test_every_published_figure_has_a_row_in_the_papers_study(table):
     rows = planned({"study": "paper"}).score_rows(table)
     for line in PUBLISHED[table]:
@@ -42,7 +41,7 @@ def test_every_published_figure_has_a_row_in_the_papers_study(table):
 
 
 def test_every_shift_has_its_published_figure():
-    shifts = planned({}).shifts
+    shifts = planned({}).corpora["mail"].settings["shifts"]
     for table, names in [
         ("style_shifts", shifts),
         ("graded_shifts", [name for name in shifts if shifts[name]["graded"]]),

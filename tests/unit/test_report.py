@@ -9,15 +9,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from idiolect.analysis.offsets import mean_pairwise_cosine, pairwise_cosine_error
+from idiolect.evaluation.geometry import mean_pairwise_cosine, pairwise_cosine_error
 from idiolect.files import write_json
-from idiolect.report.claims import CLAIMS
-from idiolect.report.formats import as_latex
-from idiolect.report.layouts import lay_out
-from idiolect.report.margins import Estimate
+from idiolect.report.claims import Estimate
 from idiolect.report.page import decide, write_report
-from idiolect.report.tidy import read_table, write_table
+from idiolect.report.tables import read_table, write_table
+from idiolect.report.typesetting import Presentation, as_latex, lay_out
 from idiolect.workflow.tables import read_published
+from support.exhibits import CLAIMS
 from support.project import ROOT
 
 HOSTILE = '=<script>alert(1)</script> {{ 7*7 }} \\input{x} 5% $ & "Ωμέγα" «þ» → 😀 ^^M'
@@ -192,7 +191,12 @@ def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
     write_json(tmp_path / "logs/read_source/a.json", job | {"inputs": {HOSTILE: "c0ffee"}})
     run = dict.fromkeys(["study", "summary", "seed", "code", "snakemake", "config"], HOSTILE)
     write_report(
-        [hostile_table(tmp_path / "pairs.csv")], [], tmp_path / "logs", run, tmp_path / "page"
+        {hostile_table(tmp_path / "pairs.csv"): Presentation(HOSTILE)},
+        {},
+        CLAIMS,
+        tmp_path / "logs",
+        run,
+        tmp_path / "page",
     )
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
@@ -208,7 +212,9 @@ def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
 def test_a_table_compiles_whatever_it_holds(tmp_path, engine):
     if not shutil.which(engine):
         pytest.skip(f"{engine} is not installed")
-    latex = as_latex(lay_out("pairs", read_table(hostile_table(tmp_path / "pairs.csv"))), "pairs")
+    latex = as_latex(
+        lay_out(read_table(hostile_table(tmp_path / "pairs.csv")), Presentation("Pairs.")), "pairs"
+    )
     packages = latex.splitlines()[0].removeprefix("% Needs ")
     document = rf"\documentclass{{article}}{packages}\begin{{document}}{latex}\end{{document}}"
     (tmp_path / "paper.tex").write_text(document)

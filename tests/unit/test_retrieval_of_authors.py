@@ -8,11 +8,10 @@ import pytest
 from scipy import sparse, stats
 from sklearn.preprocessing import normalize
 
+from idiolect.experiments.split_half import Trial, halves_of, partner_ranks, split_half_rows
+from idiolect.experiments.stability import queries, stability_rows
 from idiolect.fingerprints import similarity
-from idiolect.fingerprints.ranking import accuracy, wilson
-from idiolect.fingerprints.similarity import Similarity
-from idiolect.fingerprints.split_half import Trial, halves_of, partner_ranks, split_half_rows
-from idiolect.fingerprints.stability import queries, stability_rows
+from idiolect.fingerprints.similarity import Similarity, accuracy, wilson
 from idiolect.fingerprints.vectors import Fingerprints
 from support.project import defaults
 from support.writing import collect, method, simulated

@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 import torch
 
-from idiolect.analysis.analogies import AnalogyProbe
-from idiolect.analysis.offsets import graded_change, mean_pairwise_cosine
-from idiolect.analysis.stimuli import Stimuli
 from idiolect.corpus.words import WORD
 from idiolect.errors import Unsupported
+from idiolect.evaluation.geometry import graded_change, mean_pairwise_cosine
+from idiolect.experiments.analogies.offsets import AnalogyProbe, Stimuli
 from idiolect.models.device import Device
 from idiolect.models.embedder import Embedder
 from idiolect.models.folder import Description

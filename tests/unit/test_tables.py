@@ -1,13 +1,12 @@
 import pandas as pd
 
-from idiolect.report.formats import as_latex, as_markdown
-from idiolect.report.layouts import lay_out
-from idiolect.report.tidy import read_table, write_table
+from idiolect.report.tables import read_table, write_table
+from idiolect.report.typesetting import Presentation, as_latex, as_markdown, lay_out
 
 
 def laid_out(tmp_path, **row):
     write_table(pd.DataFrame([row]), tmp_path / "table.csv")
-    return lay_out("verification", read_table(tmp_path / "table.csv"))
+    return lay_out(read_table(tmp_path / "table.csv"), Presentation("A caption."))
 
 
 def test_an_interval_stands_beside_its_figure(tmp_path):

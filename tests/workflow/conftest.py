@@ -3,12 +3,12 @@ import shutil
 import pytest
 
 from idiolect.files import sha256_of
-from idiolect.workflow.fingerprints import EXPERIMENTS
 from support.encoders import build_encoder
 from support.generated import CATEGORIES, write_amazon, write_blogs, write_convokit
 from support.project import BASELINES, SIDE_BY_SIDE, TINY, Project
 from support.server import serve
 
+FINGERPRINT_EXPERIMENTS = ["split_half", "stability", "sociolects", "influence"]
 SUBREDDITS = ["AskReddit", "books", "science"]
 
 
@@ -100,7 +100,10 @@ def finished_paper(tmp_path_factory, encoder_folder):
                 "corpora": {
                     "reddit": few | {"experiments": []},
                     "blogs": few
-                    | {"experiments": ["probes", *EXPERIMENTS], "probed": {"attributes": "gender"}},
+                    | {
+                        "experiments": ["probes", *FINGERPRINT_EXPERIMENTS],
+                        "probed": {"attributes": "gender"},
+                    },
                 },
                 "recipes": {
                     "siamese": TINY | {"epochs": 1},

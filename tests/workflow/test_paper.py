@@ -2,21 +2,17 @@
 
 import gzip
 import re
-from importlib import import_module
 
 import pandas as pd
 import pytest
 from matplotlib.collections import PathCollection
 from matplotlib.lines import Line2D
 
+from idiolect.experiments.probes import FAMILIES
 from idiolect.files import read_json, sha256_of
-from idiolect.report.captions import CAPTIONS
-from idiolect.report.claims import CLAIMS
-from idiolect.report.figures.style import plot_figure
-from idiolect.report.tidy import read_table
-from idiolect.workflow.fingerprints import EXPERIMENTS
-from idiolect.workflow.requests import FAMILIES
-from idiolect.workflow.tables import FIGURE_SOURCES, SCORE_TABLES
+from idiolect.report.figures import plot_figure
+from idiolect.report.tables import read_table
+from support.exhibits import CLAIMS, EXHIBITS, drawing, drawn
 from support.project import tables
 from support.server import COMMIT
 
@@ -42,7 +38,7 @@ def trained(*models):
 
 def test_every_table_is_made_and_marked_as_simulated(finished_paper):
     folder = finished_paper.folder / "results/paper/tables"
-    for name in CAPTIONS:
+    for name in EXHIBITS.readable:
         table = read_table(folder / f"{name}.csv")
         assert set(table.corpus) & {"amazon", "blogs"}
         for form in ("csv", "md", "tex"):
@@ -51,7 +47,7 @@ def test_every_table_is_made_and_marked_as_simulated(finished_paper):
 
 def test_every_training_has_its_scores_and_its_size(finished_paper):
     lengths, published = [], []
-    for name in SCORE_TABLES:
+    for name in EXHIBITS.scored:
         table = finished_paper.table("paper", name).query("corpus == 'amazon'")
         lengths.append(len(table))
         published.append(table.published_on.count())
@@ -59,8 +55,8 @@ def test_every_training_has_its_scores_and_its_size(finished_paper):
         assert (table.train_pairs > 0).sum() == len(table) - 2 * (
             name in ("verification", "errors")
         )
-    assert lengths == [10, 5, 3, 2, 8, 2, 10]
-    assert published == [6, 5, 3, 2, 8, 2, 5]
+    assert lengths == [10, 10, 5, 3, 2, 8, 2]
+    assert published == [6, 5, 5, 3, 2, 8, 2]
     assert (
         finished_paper.table("paper", "verification").query("model == 'domain'").auc.tolist()
         == [0.5] * 3
@@ -86,14 +82,16 @@ def test_what_a_corpus_cannot_support_has_a_reason_and_no_number(finished_paper)
 
 
 def corpus_with(figure):
-    return "blogs" if figure in EXPERIMENTS else "amazon"
+    return "blogs" if figure in ("split_half", "stability", "sociolects") else "amazon"
 
 
-@pytest.mark.parametrize("figure", FIGURE_SOURCES)
+@pytest.mark.parametrize("figure", EXHIBITS.figures)
 def test_a_figure_is_drawn_from_its_table_alone(finished_paper, figure, tmp_path):
     results, corpus = finished_paper.folder / "results/paper", corpus_with(figure)
     redrawn = [tmp_path / f"{figure}.{form}" for form in ("png", "pdf")]
-    plot_figure(figure, results / f"tables/{FIGURE_SOURCES[figure]}.csv", corpus, redrawn)
+    plot_figure(
+        drawing(figure), results / f"tables/{EXHIBITS.figures[figure].table}.csv", corpus, redrawn
+    )
     for path in redrawn:
         assert path.read_bytes() == (results / "figures" / corpus / path.name).read_bytes()
 
@@ -114,11 +112,13 @@ def test_a_figure_is_drawn_from_its_table_alone(finished_paper, figure, tmp_path
     ],
 )
 def test_a_figure_shows_every_point_of_its_table(finished_paper, figure, x, y, among):
-    rows = read_table(finished_paper.folder / f"results/paper/tables/{FIGURE_SOURCES[figure]}.csv")
+    rows = read_table(
+        finished_paper.folder / f"results/paper/tables/{EXHIBITS.figures[figure].table}.csv"
+    )
     rows = rows[rows.corpus == corpus_with(figure)]
-    drawing, _ = import_module(f"idiolect.report.figures.{figure}").draw(rows)
-    marks = [line.get_xydata() for line in drawing.findobj(Line2D)]
-    marks += [dots.get_offsets() for dots in drawing.findobj(PathCollection)]
+    canvas = drawn(figure, rows)
+    marks = [line.get_xydata() for line in canvas.findobj(Line2D)]
+    marks += [dots.get_offsets() for dots in canvas.findobj(PathCollection)]
     for column, value in among.items():
         rows = rows[rows[column] == value]
     wanted = rows[[x, y]].apply(pd.to_numeric, errors="coerce").dropna().to_numpy()
@@ -161,7 +161,7 @@ def test_the_report_decides_every_claim_and_holds_every_table_and_figure(project
     overview = re.findall(r"<tr><td class=.wraps.>.*?</tr>", page, re.S)
     assert len(overview) == len(CLAIMS)
     assert [row for row in overview if row.count("not run") == 3] == []
-    assert set(re.findall(r'id="table-(\w+)"', page)) == set(CAPTIONS)
+    assert set(re.findall(r'id="table-(\w+)"', page)) == set(EXHIBITS.readable)
     assert page.count("<img") == len(list(results.glob("figures/*/*.png")))
     (books,) = project.folder.glob("resources/downloads/*/Books_5.json.gz")
     assert sha256_of(books) in page
@@ -192,12 +192,18 @@ def test_another_study_shares_the_downloads(project):
 
 
 def test_a_figure_and_a_published_number_edited(project):
-    project.edit("src/idiolect/report/figures/distributions.py", "lw=1.5", "lw=2")
+    project.edit("src/idiolect/experiments/idiolects.py", "lw=1.5", "lw=2")
     project.edit("config/published.csv", "0.804", "0.805")
     assert project.pending() == {"plot_figure/amazon.distributions"} | tables("tokenizers")
 
 
-def test_a_baseline_and_a_view_edited(project):
+def test_a_caption_and_a_claim_edited_rerun_no_analysis(project):
+    project.edit("src/idiolect/experiments/idiolects.py", "rank the test authors", "rank authors")
+    project.edit("src/idiolect/experiments/idiolects.py", "above=0.7", "above=0.6")
+    assert project.pending() == {"render_table/model_agreement", "write_report/report"}
+
+
+def test_a_baseline_and_a_perturbation_edited(project):
     project.edit("src/idiolect/text/glad_features.py", "5: 500", "5: 400")
     project.edit("src/idiolect/text/views/sentences.py", "Random(text)", "Random(text * 2)")
     expected = trained("glad", "sroberta.sentences") | tables("verification", "errors", "ordering")

@@ -41,13 +41,13 @@ def test_comments_edited(project):
 
 
 def test_table_style_edited(project):
-    project.edit("src/idiolect/report/formats.py", r"\toprule", r"\hline")
+    project.edit("src/idiolect/report/typesetting.py", r"\toprule", r"\hline")
     names = ("verification", "errors", "funnel", "pairs", "prices", "audit")
     assert project.pending() == {f"render_table/{name}" for name in names}
 
 
 def test_metrics_edited(project):
-    project.edit("src/idiolect/analysis/metrics.py", "0.025", "0.05")
+    project.edit("src/idiolect/evaluation/metrics.py", "0.025", "0.05")
     assert project.pending() == TABLE_1
 
 
@@ -97,7 +97,7 @@ def test_code_of_one_model_edited(project):
 
 
 def test_a_packages_init_file_edited(project):
-    project.edit("src/idiolect/analysis/__init__.py", '"""\n', '"""\nfrom . import offsets\n')
+    project.edit("src/idiolect/evaluation/__init__.py", '"""\n', '"""\nprint("loaded")\n')
     assert "tabulate/verification" in (pending := project.pending())
     assert not [job for job in pending if job.startswith("train_model")]
 

@@ -8,6 +8,7 @@ import pytest
 
 from idiolect.errors import IdiolectError
 from idiolect.methods.schemas import RECIPES
+from support.exhibits import EXHIBITS
 from support.project import BASELINES, ROOT, Project, planned
 
 pytestmark = pytest.mark.workflow
@@ -98,9 +99,10 @@ def test_a_local_part_may_be_absent_too(tmp_path):
 def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     jobs = project.pending("--profile=slurm-gpu", "--config", "study=preflight")
     rules = {path.stem for path in (ROOT / "workflow/scripts").glob("*.py")}
+    rules |= {step.name for found in EXHIBITS.study.experiments.values() for step in found.steps}
     # `check_addresses` stands for the downloads; both kinds of table log as `tabulate`.
     assert rules - {job.split("/")[0] for job in jobs} == {
-        *("retrieve_file", "tabulate_rows", "tabulate_scores")
+        *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores")
     }
     models = planned({"study": "preflight"}).models
     trained = [models[job.split(".", 1)[1]] for job in jobs if job.startswith("train_model")]

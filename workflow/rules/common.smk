@@ -66,4 +66,3 @@ wildcard_constraints:
     model=any_of(STUDY.models),
     part="[^/]+",
     attribute="[^/]+",
-    method="[^/]+",

@@ -182,24 +182,3 @@ rule sample_pairs:
         settings=lambda w: {"splits": corpus_of(w).splits, "pairs": corpus_of(w).pairs},
     script:
         "../scripts/sample_pairs.py"
-
-
-rule audit_corpus:
-    input:
-        corpus=rules.filter_corpus.output.corpus,
-        funnel=rules.filter_corpus.output.funnel,
-        splits=rules.sample_pairs.output.splits,
-        pairs=rules.sample_pairs.output.pairs,
-    output:
-        rows=f"{CORPUS}/audit.json",
-    log:
-        f"{RESULTS}/logs/audit_corpus/{{corpus}}.log",
-    conda:
-        environment("text")
-    resources:
-        mem_mb=memory(4000, per_input_gb=2000),
-        runtime=minutes(30, per_input_gb=10),
-    params:
-        code=code("audit_corpus"),
-    script:
-        "../scripts/audit_corpus.py"

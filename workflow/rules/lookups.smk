@@ -2,11 +2,11 @@
 
 from functools import cache, partial
 
+from idiolect.experiments.base import EXPERIMENTS
 from idiolect.seeds import derive_seed
 from idiolect.workflow.digests import code_digest
-from idiolect.workflow.retrainings import PARTITIONS
 from idiolect.workflow.sources import listing_digest
-from idiolect.workflow.tables import FIGURE_SOURCES
+from idiolect.workflow.steps import blanks_of, converted, flattened, outputs_of
 from idiolect.workflow.upgrade import files_to_keep
 
 
@@ -32,19 +32,8 @@ def seed_of(step, wildcards, *names):
     return derive_seed(STUDY.seed, step, STUDY.seed_name(wildcards.corpus), *names)
 
 
-def model_name(wildcards):
-    """A job with no model in its name works on the corpus's analysed one."""
-    return wildcards.get("model") or corpus_of(wildcards).experiments.model
-
-
 def model_of(wildcards):
-    if wildcards.get("family") == "finetuned":
-        return corpus_of(wildcards).experiments.fine_tuned
-    return STUDY.models[model_name(wildcards)]
-
-
-def model_folder(wildcards):
-    return f"{RESULTS}/models/{wildcards.corpus}/{model_name(wildcards)}"
+    return STUDY.models[wildcards.model]
 
 
 def paths(sources):
@@ -80,10 +69,9 @@ def reading_settings(wildcards):
     return source | corpus.reader_options
 
 
-def model_code(script, package, wildcards):
+def model_code(script, stage, wildcards):
     model = model_of(wildcards)
-    modules = [f"idiolect.{name}" for name in (f"{package}.{model.recipe}", *model.view_modules)]
-    return code(script, *modules, env=environment_name(wildcards))
+    return code(script, *model.code(stage), env=environment_name(model.needs))
 
 
 def pretrained(wildcards):
@@ -102,64 +90,12 @@ def model_pairs(wildcards):
     return f"{RESULTS}/corpora/{wildcards.corpus}/{name}.parquet"
 
 
-def of_compared(pattern):
-    def files(wildcards):
-        models = corpus_of(wildcards).experiments.compared
-        return collect(pattern, corpus=wildcards.corpus, model=models)
-
-    return files
-
-
 def of_score_rows(pattern):
     def files(wildcards):
         rows = STUDY.score_rows(wildcards.table)
         return [pattern.format(corpus=corpus, model=row.run) for corpus, row in rows]
 
     return files
-
-
-def side_tables(wildcards):
-    """The prices for SES and for the domain, which is probed on the SES groups; else the values."""
-    folder = f"{RESULTS}/corpora/{wildcards.corpus}"
-    if wildcards.attribute in ("ses", "domain"):
-        return [f"{folder}/prices/{part}.parquet" for part in corpus_of(wildcards).prices]
-    return [f"{folder}/attributes/{wildcards.attribute}.parquet"]
-
-
-def probe_folder(wildcards):
-    folders = {"finetuned": pretrained(wildcards), "frozen": [model_folder(wildcards)]}
-    return folders.get(wildcards.family, [])
-
-
-def probe_encoder(wildcards):
-    """Only what fine-tuning takes from the model, so that its other settings rerun no probe."""
-    if wildcards.family != "finetuned":
-        return None
-    return model_of(wildcards).settings | {"files": pretrained_listing(wildcards)}
-
-
-def probe_code(wildcards):
-    modules = [f"idiolect.analysis.probing.{wildcards.family}"]
-    return code("probe_groups", *modules, env=environment_name(wildcards))
-
-
-def method_of(wildcards):
-    return corpus_of(wildcards).methods[wildcards.method]
-
-
-def method_encoder(wildcards):
-    corpus, model = wildcards.corpus, method_of(wildcards).encoder
-    embeddings = f"{RESULTS}/fingerprints/{corpus}/embeddings/{model}.parquet"
-    return [f"{RESULTS}/models/{corpus}/{model}", embeddings] if model else []
-
-
-def method_arguments(wildcards):
-    seed = seed_of("fingerprints", wildcards, wildcards.method)
-    return method_of(wildcards).arguments() | {"seed": seed}
-
-
-def method_code(script):
-    return lambda wildcards: code(script, f"idiolect.fingerprints.methods.{method_of(wildcards).module}")
 
 
 def kept_by_upgrade(wildcards):
@@ -170,3 +106,60 @@ def kept_by_upgrade(wildcards):
             f"{RESULTS} holds no model with this study's settings. Name the study as you ran it."
         )
     return files
+
+
+# The steps of the experiments. Each function takes the step first.
+STEPS = [
+    (EXPERIMENTS.module(name), step)
+    for name, experiment in STUDY.experiments.items()
+    for step in experiment.steps
+]
+JOBS = {}
+
+
+def job_of(step, wildcards):
+    blanks = {name: wildcards.get(name) for name in blanks_of(step)}
+    if (key := (step.name, wildcards.corpus, *blanks.values())) not in JOBS:
+        JOBS[key] = step.job(corpus_of(wildcards).plan, **blanks)
+    return JOBS[key]
+
+
+def step_inputs(step, wildcards):
+    return declarable(flattened(job_of(step, wildcards).inputs))
+
+
+def step_outputs(step):
+    return [
+        directory(f"{RESULTS}/{path[:-1]}") if path.endswith("/") else f"{RESULTS}/{path}"
+        for path in flattened(outputs_of(step))
+    ]
+
+
+def step_log(step):
+    name = ".".join(f"{{{blank}}}" for blank in ["corpus", *blanks_of(step)])
+    return f"{RESULTS}/logs/{step.name}/{name}.log"
+
+
+def step_constraints(step):
+    free = {name: "[^/]+" for name in blanks_of(step) if name != "model"}
+    return free | {name: any_of(choices) for name, choices in step.choices.items()}
+
+
+def step_call(module, step, wildcards):
+    """All that reruns the job, besides its input files' times."""
+    job, function = job_of(step, wildcards), step.function or f"{module}.{step.name}"
+    ours = ("results/", "resources/")
+    return {
+        "function": function,
+        "arguments": dict(job.arguments),
+        "code": code("run_step", function, *job.code, env=environment_name(job.needs)),
+        "listing": listing_digest([f for f in flattened(job.inputs) if not f.startswith(ours)]),
+    }
+
+
+def step_files(step, wildcards, input):
+    def filled(pattern):
+        return f"{RESULTS}/{pattern.format(**dict(wildcards.items()))}"
+
+    inputs = converted(job_of(step, wildcards).inputs, str)
+    return {"inputs": inputs, "outputs": converted(outputs_of(step), filled)}

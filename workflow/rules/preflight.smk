@@ -14,9 +14,10 @@ NETWORKS = [
     if STUDY.models[row.run].needs.gpu
 ]
 PREFLIGHT = [f"{RESULTS}/cost.txt", f"{RESULTS}/addresses.txt"] if PAPER else []
-# The pairs of the thirds are made too. Training on them is a kind of job that has run already.
+# The pairs of the terciles are made too. Training on them is a kind of job that has run already.
 PREFLIGHT += collect(
-    rules.partition_authors.output.pairs[0], corpus=STUDY.corpora_with("idiolects") if PAPER else []
+    f"{RESULTS}/corpora/{{corpus}}/partitions/random.parquet",
+    corpus=STUDY.corpora_with("idiolects") if PAPER else [],
 )
 
 

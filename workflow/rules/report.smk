@@ -11,8 +11,8 @@ from idiolect.workflow.installation import PACKAGE
 
 rule write_report:
     input:
-        tables=collect(TABLE, table=TABLES, form="csv"),
-        figures=[path for path in FIGURES if path.endswith(".png")],
+        tables=collect(TABLE, table=EXHIBITS.readable, form="csv"),
+        figures=[f"{RESULTS}/{path}" for path in EXHIBITS.figure_files(["png"])],
     output:
         page=report(f"{RESULTS}/report.html", caption=CAPTION, category="Report"),
     log:
@@ -23,7 +23,12 @@ rule write_report:
     resources:
         mem_mb=2000,
     params:
-        code=code("write_report"),
+        code=code("write_report", *EXHIBITS.claims()),
+        shown=lambda w: {
+            "claims": EXHIBITS.claims(),
+            "tables": [EXHIBITS.tables[name].presentation() for name in EXHIBITS.readable],
+            "figures": {name: figure.caption for name, figure in EXHIBITS.figures.items()},
+        },
         template=sha256_of(PACKAGE / "report" / "page.html"),
         # These take `output`, so that a new commit alone reruns nothing.
         caption=lambda w, output: "The whole study on one page, claim by claim.",

@@ -1,8 +1,5 @@
 # The functions by which rules ask for an environment, cores, memory, time and a GPU.
 
-from idiolect.workflow.models import DISTRIBUTED
-from idiolect.workflow.requests import FAMILIES, counted
-
 try:
     CAPS = {
         "mem_mb": int(SITE.get("max_memory") or sys.maxsize),
@@ -28,99 +25,123 @@ def growing(resource, first, per_input_gb=0):
 memory, minutes = partial(growing, "mem_mb"), partial(growing, "runtime")
 
 
-def needs(wildcards):
-    family = wildcards.get("family")
-    return FAMILIES[family] if family else model_of(wildcards).needs
+def needed(resource, request):
+    return lambda wildcards, attempt: at_attempt(resource, request(wildcards)[resource], attempt)
 
 
-def in_splits(wildcards, column, *splits):
-    return counted(Path(RESULTS, "corpora", wildcards.corpus, "pairs.json"), column, splits)
+# What follows from the `Needs` of a job's model. A job that runs no model has None.
+def gpus_for(needs):
+    return int(bool(USE_GPU and needs and needs.gpu))
 
 
-def sized(wildcards, stage, texts, repeats=1):
-    return needs(wildcards).request(stage, texts, repeats, USE_GPU)
+def environment_name(needs):
+    if not needs or not needs.torch:
+        return "text"
+    return "torch-cuda" if USE_GPU else "torch-cpu"
 
 
+def threads_for(needs):
+    """Off a cluster a job on the GPU takes every core, which keeps a second one off it."""
+    if not needs.torch:
+        return 1
+    if ON_CLUSTER:
+        return 4 if gpus_for(needs) else workflow.cores
+    return max(1, workflow.cores // (1 if gpus_for(needs) else STUDY.hardware["models_at_once"]))
+
+
+def partition_for(needs):
+    for_gpus = SITE.get("gpu_partition") if gpus_for(needs) else None
+    return for_gpus or SITE.get("slurm_partition", "")
+
+
+def hardware_for(needs, threads):
+    return {
+        "threads": threads,
+        "gpu": bool(gpus_for(needs)),
+        "require_gpu": STUDY.hardware["require_gpu"],
+        "compile": STUDY.hardware["compile"],
+    }
+
+
+# For the rules that train and score a model.
 def to_train(wildcards):
-    settings, dev = model_of(wildcards).settings, in_splits(wildcards, "pairs", "dev")
-    pairs = min(in_splits(wildcards, "pairs", "train"), settings.get("max_pairs") or sys.maxsize)
-    epochs = settings.get("epochs", 1) if needs(wildcards).gpu else 1
-    request = sized(wildcards, "training", 2 * (pairs + dev), epochs)
+    model, count = model_of(wildcards), corpus_of(wildcards).plan.count
+    pairs = min(count("pairs", "train"), model.settings.get("max_pairs") or sys.maxsize)
+    epochs = model.settings.get("epochs", 1) if model.needs.gpu else 1
+    request = model.needs.request("training", 2 * (pairs + count("pairs", "dev")), epochs, USE_GPU)
     # Each process holds its own copy of the texts and the model.
     return request | {"mem_mb": request["mem_mb"] * processes(wildcards)}
 
 
 def to_score(wildcards):
-    return sized(wildcards, "using", 2 * in_splits(wildcards, "pairs", "dev", "test"))
+    texts = 2 * corpus_of(wildcards).plan.count("pairs", "dev", "test")
+    return model_of(wildcards).needs.request("using", texts, 1, USE_GPU)
 
 
 def to_read_test_texts(wildcards):
-    return sized(wildcards, "using", in_splits(wildcards, "texts", "test"))
-
-
-def to_calibrate(wildcards):
-    authors = min(
-        in_splits(wildcards, "authors", "test"), corpus_of(wildcards).calibration["max_authors"]
-    )
-    # An author's trials have sides of up to 1,600 words, which are read in windows.
-    return sized(wildcards, "using", max(in_splits(wildcards, "texts", "test"), 200 * authors))
-
-
-def to_probe(wildcards):
-    groups = Path(RESULTS, "analyses", wildcards.corpus, "probes", wildcards.attribute)
-    texts = counted(groups / "groups.json", "texts_used")
-    return sized(wildcards, "using", texts, corpus_of(wildcards).probes["seeds"])
-
-
-def needed(resource, request):
-    return lambda wildcards, attempt: at_attempt(resource, request(wildcards)[resource], attempt)
+    texts = corpus_of(wildcards).plan.count("texts", "test")
+    return model_of(wildcards).needs.request("using", texts, 1, USE_GPU)
 
 
 def gpus(wildcards):
-    return int(USE_GPU and needs(wildcards).gpu)
+    return gpus_for(model_of(wildcards).needs)
 
 
 def processes(wildcards):
-    return STUDY.hardware["processes"] if model_of(wildcards).recipe in DISTRIBUTED else 1
+    return STUDY.hardware["processes"] if model_of(wildcards).method.distributed else 1
 
 
 def training_threads(wildcards):
     return model_threads(wildcards) * processes(wildcards)
 
 
-def method_threads(wildcards):
-    return corpus_of(wildcards).author_vectors["workers"] if method_of(wildcards).settings else 1
-
-
-def environment_name(wildcards):
-    if not needs(wildcards).torch:
-        return "text"
-    return "torch-cuda" if USE_GPU else "torch-cpu"
-
-
 def model_environment(wildcards):
-    return environment(environment_name(wildcards))
+    return environment(environment_name(model_of(wildcards).needs))
 
 
 def model_threads(wildcards):
-    """Off a cluster a job on the GPU takes every core, which keeps a second one off it."""
-    if not needs(wildcards).torch:
-        return 1
-    if ON_CLUSTER:
-        return 4 if gpus(wildcards) else workflow.cores
-    return max(1, workflow.cores // (1 if gpus(wildcards) else STUDY.hardware["models_at_once"]))
+    return threads_for(model_of(wildcards).needs)
 
 
 def model_partition(wildcards):
-    for_gpus = SITE.get("gpu_partition") if gpus(wildcards) else None
-    return for_gpus or SITE.get("slurm_partition", "")
+    return partition_for(model_of(wildcards).needs)
 
 
 def model_hardware(wildcards, threads):
     """Snakemake does not track a param that takes `threads`, so hardware reruns nothing."""
-    return {
-        "threads": threads,
-        "gpu": bool(gpus(wildcards)),
-        "require_gpu": STUDY.hardware["require_gpu"],
-        "compile": STUDY.hardware["compile"],
-    }
+    return hardware_for(model_of(wildcards).needs, threads)
+
+
+# For the steps of the experiments.
+def step_request(resource, step, declared):
+    def amount(wildcards, input, attempt):
+        job = job_of(step, wildcards)
+        if not (job.needs and job.texts):
+            return growing(resource, declared.first, declared.per_input_gb)(
+                wildcards, input, attempt
+            )
+        request = job.needs.request("using", job.texts(), job.repeats, USE_GPU)
+        return at_attempt(resource, request[resource], attempt)
+
+    return amount
+
+
+def step_environment(step, wildcards):
+    return environment(environment_name(job_of(step, wildcards).needs))
+
+
+def step_threads(step, wildcards):
+    job = job_of(step, wildcards)
+    return threads_for(job.needs) if job.needs else job.threads
+
+
+def step_gpus(step, wildcards):
+    return gpus_for(job_of(step, wildcards).needs)
+
+
+def step_partition(step, wildcards):
+    return partition_for(job_of(step, wildcards).needs)
+
+
+def step_hardware(step, wildcards, threads):
+    return hardware_for(job_of(step, wildcards).needs, threads)

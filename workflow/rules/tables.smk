@@ -1,23 +1,11 @@
-# Needs scores and rows. Makes each table's CSV, and from that alone its Markdown and LaTeX.
+# Needs scores and rows. Makes each table's CSV, and from that alone its Markdown, LaTeX and figures.
 
-from idiolect.report.captions import CAPTIONS, FIGURE_CAPTIONS
-from idiolect.workflow.tables import (
-    DATA_TABLES,
-    SCORE_TABLES,
-    TABLE_FORMS,
-    corpus_labels,
-    read_published,
-    remove_leftovers,
-    row_files,
-)
+from idiolect.workflow.tables import TABLE_FORMS, Exhibits, corpus_labels, read_published
 
 TABLE = f"{RESULTS}/tables/{{table}}.{{form}}"
+FIGURE = f"{RESULTS}/figures/{{corpus}}/{{figure}}"
 PUBLISHED = read_published(ROOT / "config" / "published.csv")
-ROW_FILES = row_files(STUDY)
-TABLES = [table for table in SCORE_TABLES if STUDY.score_rows(table)]
-TABLES += [table for table in ROW_FILES if table not in DATA_TABLES]
-TABLE_FILES = collect(TABLE, table=TABLES, form=TABLE_FORMS)
-TABLE_FILES += collect(TABLE, table=[name for name in DATA_TABLES if name in ROW_FILES], form="csv")
+EXHIBITS = Exhibits(STUDY)
 
 
 rule tabulate_scores:
@@ -29,7 +17,7 @@ rule tabulate_scores:
     log:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:
-        table=any_of(set(SCORE_TABLES) & set(TABLES)),
+        table=any_of(EXHIBITS.scored),
     localrule: True
     conda:
         environment("text")
@@ -46,22 +34,27 @@ rule tabulate_scores:
             }
             for corpus, row in STUDY.score_rows(w.table)
         ],
-        corpora=lambda w: corpus_labels(STUDY, [name for name, _ in STUDY.score_rows(w.table)]),
+        corpora=lambda w: corpus_labels(STUDY, EXHIBITS.corpora_in(w.table)),
         published=lambda w: PUBLISHED.get(w.table, []),
-        settings={"samples": STUDY.verification["bootstrap_samples"], "seed": STUDY.seed},
+        settings=lambda w: {
+            "samples": STUDY.verification["bootstrap_samples"],
+            "seed": STUDY.seed,
+            "fact": EXHIBITS.tables[w.table].fact,
+            "by_cell": EXHIBITS.tables[w.table].by_cell,
+        },
     script:
         "../scripts/tabulate_scores.py"
 
 
 rule tabulate_rows:
     input:
-        rows=lambda w: [f"{RESULTS}/{path}" for _, path in ROW_FILES[w.table]],
+        rows=lambda w: [path for _, path in EXHIBITS.gathered[w.table]],
     output:
         table=f"{RESULTS}/tables/{{table}}.csv",
     log:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:
-        table=any_of(ROW_FILES),
+        table=any_of(EXHIBITS.gathered),
     localrule: True
     conda:
         environment("text")
@@ -69,8 +62,8 @@ rule tabulate_rows:
         mem_mb=2000,
     params:
         code=code("tabulate_rows"),
-        labels=lambda w: [labels for labels, _ in ROW_FILES[w.table]],
-        corpora=lambda w: corpus_labels(STUDY, [own["corpus"] for own, _ in ROW_FILES[w.table]]),
+        labels=lambda w: [labels for labels, _ in EXHIBITS.gathered[w.table]],
+        corpora=lambda w: corpus_labels(STUDY, EXHIBITS.corpora_in(w.table)),
         published=lambda w: PUBLISHED.get(w.table, []),
     script:
         "../scripts/tabulate_rows.py"
@@ -91,6 +84,30 @@ rule render_table:
         mem_mb=500,
     params:
         code=code("render_table"),
-        caption=lambda w, output: CAPTIONS[w.table],
+        presentation=lambda w: EXHIBITS.tables[w.table].presentation(),
+        caption=lambda w, output: EXHIBITS.tables[w.table].caption,
     script:
         "../scripts/render_table.py"
+
+
+rule plot_figure:
+    input:
+        table=lambda w: TABLE.format(table=EXHIBITS.figures[w.figure].table, form="csv"),
+    output:
+        report(f"{FIGURE}.png", caption=CAPTION, category="Figures", subcategory="{corpus}"),
+        f"{FIGURE}.pdf",
+    log:
+        f"{RESULTS}/logs/plot_figure/{{corpus}}.{{figure}}.log",
+    wildcard_constraints:
+        figure=any_of(EXHIBITS.figures),
+    localrule: True
+    conda:
+        environment("text")
+    resources:
+        mem_mb=2000,
+    params:
+        code=lambda w: code("plot_figure", EXHIBITS.drawings[w.figure]),
+        drawing=lambda w: EXHIBITS.drawings[w.figure],
+        caption=lambda w, output: EXHIBITS.figures[w.figure].caption,
+    script:
+        "../scripts/plot_figure.py"

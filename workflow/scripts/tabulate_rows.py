@@ -2,7 +2,7 @@ from pathlib import Path
 
 from idiolect.files import read_json
 from idiolect.jobs import logged_to
-from idiolect.report.gather import gather
+from idiolect.report.tables import gather
 
 with logged_to(snakemake.log[0]):
     params, given = snakemake.params, snakemake.input

@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from idiolect.analysis.verification import Run, score_rows
+from idiolect.evaluation.metrics import Run, score_row
 from idiolect.jobs import logged_to
-from idiolect.report.gather import gather
+from idiolect.report.tables import gather
 
 with logged_to(snakemake.log[0]):
     params, given, table = snakemake.params, snakemake.input, Path(snakemake.output.table)
@@ -10,5 +10,5 @@ with logged_to(snakemake.log[0]):
         Run(**run, folder=Path(folder), scores=Path(scores))
         for run, folder, scores in zip(params.runs, given.folders, given.scores, strict=True)
     ]
-    rows = score_rows(table.stem, runs, **params.settings)
+    rows = [score_row(run, **params.settings) for run in runs]
     gather(rows, params.corpora, params.published, table)

@@ -19,9 +19,6 @@ from typing import (
     get_type_hints,
 )
 
-from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
-from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
-
 from idiolect.config.schema import Length, Number, Pattern
 from idiolect.errors import IdiolectError, nearest
 
@@ -37,6 +34,8 @@ def _not_boolean(value: object) -> object:
 
 
 def _for_pydantic(hint: Any) -> Any:
+    from pydantic import BeforeValidator, Field  # jobs import this module, and have no pydantic
+
     origin, parts = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
         return reduce(or_, map(_for_pydantic, parts))
@@ -65,6 +64,9 @@ def fields_of(schema: type) -> dict[str, Any]:
 
 @cache
 def _adapter(schema: type) -> Any:
+    from pydantic import TypeAdapter
+    from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
     fields = {name: _for_pydantic(hint) for name, hint in fields_of(schema).items()}
     return TypeAdapter(TypedDict("Section", fields))  # type: ignore[operator]
 
@@ -136,6 +138,8 @@ def entries(config: Mapping[str, Any], key: str) -> dict[str, dict[str, Any]]:
 
 
 def section(schema: type[Section], value: object, key: str) -> Section:
+    from pydantic import ValidationError
+
     values, kind = mapping(value, key), cast(Any, schema)
     fields = fields_of(kind)
     known_keys(values, fields, key)

@@ -1,10 +1,17 @@
 """Accuracy, F1 and AUC of scored pairs, with intervals bootstrapped over authors."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+
+from idiolect.corpus.schema import CELLS
+from idiolect.evaluation.rows import Row, training_behind
+from idiolect.models.folder import read_description
+from idiolect.seeds import derive_seed
 
 METRICS = ("accuracy", "f1", "auc")
 
@@ -56,3 +63,50 @@ def measure(scored: pd.DataFrame, threshold: float, samples: int, seed: int) -> 
     for name, value, low, high in zip(METRICS, metrics(np.ones(len(a))), lows, highs, strict=True):
         result |= {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
     return result
+
+
+@dataclass(frozen=True)
+class Run:
+    corpus: str
+    labels: dict[str, Any]
+    column: str
+    folder: Path
+    scores: Path
+    seed_name: str
+
+
+def accuracy_by_cell(scored: pd.DataFrame, threshold: float) -> dict[str, float | None]:
+    correct = (scored["score"].astype(float) > threshold) == scored["same_author"]
+    means = correct.groupby([scored["same_author"], scored["same_domain"]]).mean().to_dict()
+    return {name: means.get(cell) for name, cell in CELLS.items()}
+
+
+def score_row(
+    run: Run, samples: int, seed: int, fact: str | None = None, by_cell: bool = False
+) -> Row:
+    """A training's row in a table of scores. `fact` adds one of the facts in its model.json."""
+    model = read_description(run.folder)
+    test = pd.read_parquet(run.scores, filters=[("split", "==", "test")])
+    row: Row = {"corpus": run.corpus, **run.labels}
+    remark = None
+    if by_cell:
+        row |= accuracy_by_cell(test, model.threshold)
+        if len(test) and test["same_domain"].nunique() == 1:
+            lacking = "across domains" if test["same_domain"].all() else "within a domain"
+            remark = f"no test pair lies {lacking}"
+    elif test.empty:
+        row |= {metric + end: None for metric in METRICS for end in ("", "_low", "_high")}
+    else:
+        # Every model of a corpus meets the same resamples.
+        seed = derive_seed(seed, "bootstrap", run.seed_name)
+        row |= measure(test.assign(score=test[run.column]), model.threshold, samples, seed)
+        if (test[run.column] > model.threshold).nunique() == 1:
+            remark = "all pairs lie on one side of the threshold"
+    row |= {
+        "threshold": model.threshold if len(test) else None,
+        "test_authors": pd.concat([test["author_a"], test["author_b"]]).nunique(),
+        "test_pairs": len(test),
+    }
+    if fact:
+        row[fact] = model.facts.get(fact)
+    return row | training_behind(model, remark)

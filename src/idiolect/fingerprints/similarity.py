@@ -1,11 +1,13 @@
-"""Scores between fingerprints, a block of rows at a time: no n by n matrix is ever held."""
+"""Scores between fingerprints, a block of rows at a time, and the ranks and the graph they give."""
 
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from idiolect.evaluation.rows import Z_95, Row
 from idiolect.fingerprints.vectors import Fingerprints
 
 SCORES_PER_BLOCK = 1 << 22
@@ -43,7 +45,7 @@ class Similarity:
     def __init__(self, prints: Fingerprints) -> None:
         self.size = len(prints)
         self.cosines = [_Cosines(part) for part in prints.parts]
-        self.scales = [self._scale(own) for own in self.cosines] if len(self.cosines) > 1 else []
+        self.scales = [self._scale(part) for part in self.cosines] if len(self.cosines) > 1 else []
 
     def _split(self, rows: Rows) -> list[Rows]:
         step = max(1, SCORES_PER_BLOCK // self.size)
@@ -75,7 +77,78 @@ class Similarity:
 
     def blocks(self, rows: Rows, symmetric: bool = False) -> Iterator[tuple[Rows, Scores]]:
         """Each of `rows` against every fingerprint, with minus infinity against itself."""
-        for own in self._split(rows):
-            scores = self._scores(own, symmetric)
-            scores[np.arange(len(own)), own] = -np.inf
-            yield own, scores
+        for block in self._split(rows):
+            scores = self._scores(block, symmetric)
+            scores[np.arange(len(block)), block] = -np.inf
+            yield block, scores
+
+
+def rank_of_target(scores: Scores, targets: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """One more than the others' documents that reach the author's best: a tie is no match."""
+    best = scores.max(axis=1, where=targets, initial=-np.inf, keepdims=True)
+    return np.asarray(1 + np.count_nonzero((scores >= best) & ~targets, axis=1))
+
+
+def wilson(share: float, size: int) -> tuple[float, float]:
+    spread = Z_95**2 / size
+    reach = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    low, high = (share + spread / 2 + np.array([-reach, reach])) / (1 + spread)
+    return max(0.0, float(low)), min(1.0, float(high))
+
+
+def accuracy(ranks: NDArray[np.int64], k: int, authors: int) -> Row:
+    """Intervals count authors and not queries, since one author's queries are not independent."""
+    row: Row = {}
+    for name, worst in {"top_1": 1, "top_k": k}.items():
+        share = float(np.mean(ranks <= worst))
+        low, high = wilson(share, authors)
+        row |= {name: share, f"{name}_low": low, f"{name}_high": high}
+    return row | {"k": k, "mrr": float(np.mean(1 / ranks))}
+
+
+class Graph:
+    """The complete graph of all authors, with the backbone of Serrano et al. (2009).
+
+    It is never stored: each question is one more pass over its blocks.
+    """
+
+    def __init__(self, similarity: Similarity, neighbours: int) -> None:
+        self.similarity, self.size = similarity, similarity.size
+        wanted = min(neighbours, self.size - 1)
+        self.nearest = np.empty((self.size, wanted), np.int64)
+        self.scores = np.empty((self.size, wanted), np.float32)
+        total = 0.0
+        for rows, scores in self._blocks():
+            best = np.argpartition(scores, -wanted)[:, -wanted:]
+            order = np.argsort(-np.take_along_axis(scores, best, 1), kind="stable")
+            self.nearest[rows] = np.take_along_axis(best, order, 1)
+            self.scores[rows] = np.take_along_axis(scores, self.nearest[rows], 1)
+            scores[np.arange(len(rows)), rows] = 0
+            total += float(scores.sum(dtype=float))
+        self.mean = total / (self.size * (self.size - 1))
+
+    def _blocks(self) -> Iterator[tuple[Rows, Scores]]:
+        return self.similarity.blocks(np.arange(self.size), symmetric=True)
+
+    def _weights(self) -> Iterator[tuple[Rows, Scores]]:
+        """An edge joins two authors who are more alike than the mean, and weighs the excess."""
+        for rows, scores in self._blocks():
+            scores -= self.mean
+            yield rows, np.maximum(scores, 0, out=scores)
+
+    def _cuts(self, alpha: float) -> NDArray[np.float32]:
+        """For each author, the weight w above which (1 - w / strength) ^ (degree - 1) < alpha."""
+        cuts = np.full(self.size, np.inf, np.float32)
+        for rows, weights in self._weights():
+            others = np.count_nonzero(weights, axis=1) - 1
+            share = 1 - alpha ** (1 / np.maximum(others, 1))
+            cuts[rows] = np.where(others > 0, share * weights.sum(axis=1, dtype=float), np.inf)
+        return cuts
+
+    def backbone(self, alpha: float) -> Iterator[pd.DataFrame]:
+        """The edges that are significant at either end, each once."""
+        cuts = self._cuts(alpha)
+        for rows, weights in self._weights():
+            a, b = np.nonzero((weights > cuts) | (weights > cuts[rows, None]))
+            a, b = a[rows[a] < b], b[rows[a] < b]
+            yield pd.DataFrame({"a": rows[a], "b": b, "weight": weights[a, b]})

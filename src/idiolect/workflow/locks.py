@@ -68,17 +68,17 @@ def _clear(locks: list[Path], owners: list[Path], patience: float) -> None:
 
 def take_over(state: Path, on_cluster: bool, patience: float = PATIENCE_SECONDS) -> None:
     """Snakemake's locks do not name their process, so each run leaves its own name beside them."""
-    own = state.absolute() / "owners" / f"{uuid4().hex}.json"
+    this_run = state.absolute() / "owners" / f"{uuid4().hex}.json"
     process = {"pid": os.getpid(), "started": psutil.Process().create_time()}
-    write_json(own, process | {"host": socket.gethostname(), "on_cluster": on_cluster})
-    atexit.register(own.unlink, missing_ok=True)
-    os.environ[MARK] = own.stem
+    write_json(this_run, process | {"host": socket.gethostname(), "on_cluster": on_cluster})
+    atexit.register(this_run.unlink, missing_ok=True)
+    os.environ[MARK] = this_run.stem
     try:
         # With no lock left, an old name is of a run that was unlocked by hand, on whatever host.
-        for path in [] if any(state.glob("locks/*.lock")) else own.parent.glob("*.json"):
+        for path in [] if any(state.glob("locks/*.lock")) else this_run.parent.glob("*.json"):
             if time.time() - path.stat().st_mtime > START_SECONDS:
                 path.unlink()
-        others = [path for path in own.parent.glob("*.json") if path != own]
+        others = [path for path in this_run.parent.glob("*.json") if path != this_run]
         if others and all(_is_dead(read_json(path)) for path in others):
             since = min(path.stat().st_mtime for path in others)
             locks = [lock for lock in state.glob("locks/*.lock") if lock.stat().st_mtime >= since]

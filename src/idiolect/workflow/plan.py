@@ -3,42 +3,39 @@
 from __future__ import annotations
 
 import math
-import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from idiolect.config import schema
 from idiolect.config.checks import entries, existing, known_keys, mapping, names, one_of, section
+from idiolect.config.layers import read_yaml
+from idiolect.definitions import require_definition
 from idiolect.errors import IdiolectError
+from idiolect.experiments.base import (
+    EXPERIMENTS,
+    CorpusPlan,
+    Experiment,
+    ScoreRow,
+    ScoreTable,
+    Section,
+    analysable,
+    changes_to_models,
+)
+from idiolect.methods.planning import Model
 from idiolect.workflow.encoders import EncoderSource
-from idiolect.workflow.experiments import EXPERIMENTS, Experiments, plan_experiments
-from idiolect.workflow.fingerprints import Methods, plan_methods
-from idiolect.workflow.models import Model, ModelPlanner
-from idiolect.workflow.retrainings import ScoreRow
-from idiolect.workflow.shifts import plan_shifts
+from idiolect.workflow.models import ModelPlanner
 from idiolect.workflow.sources import Source, plan_sources
+from idiolect.workflow.word_list import read_function_words
 
-CORPUS_SECTIONS: dict[str, type] = {
-    "columns": schema.Columns,
-    "cleaning": schema.Cleaning,
-    "filters": schema.Filters,
-    "splits": schema.Splits,
-    "pairs": schema.Pairs,
-    "idiolects": schema.Idiolects,
-    "partitions": schema.Partitions,
-    "analogies": schema.Analogies,
-    "probed": schema.Probed,
-    "probes": schema.Probes,
-    "calibration": schema.Calibration,
-    "fingerprints": schema.Fingerprints,
-    "population": schema.Population,
-    "author_vectors": schema.AuthorVectors,
-    "split_half": schema.SplitHalf,
-    "stability": schema.Stability,
-    "sociolects": schema.Sociolects,
-    "influence": schema.Influence,
+CORPUS_SECTIONS = {
+    "columns": Section(schema.Columns),
+    "cleaning": Section(schema.Cleaning),
+    "filters": Section(schema.Filters),
+    "splits": Section(schema.Splits),
+    "pairs": Section(schema.Pairs),
 }
 STUDY_SECTIONS: dict[str, type] = {
     "hardware": schema.Hardware,
@@ -47,8 +44,7 @@ STUDY_SECTIONS: dict[str, type] = {
 }
 TOP_LEVEL = [
     *("study", "seed", "corpora", "corpus_defaults", "recipes", "models", "experiments"),
-    *("analysed", "retraining", "function_words", "tokenizers", "sweep", "shifts", "show_names"),
-    "preflight",
+    *("analysed", "retraining", "function_words", "show_names", "preflight"),
 ]
 
 
@@ -58,26 +54,17 @@ class Corpus:
     texts: dict[str, list[Source]]
     prices: dict[str, list[Source]]
     absent: dict[str, str]  # local parts that have no file, and why
-    experiments: Experiments
-    methods: Methods
+    plan: CorpusPlan  # what its experiments see
+    score_rows: dict[str, list[ScoreRow]]  # by table
     columns: schema.Columns
     cleaning: schema.Cleaning
     filters: schema.Filters
     splits: schema.Splits
     pairs: schema.Pairs
-    idiolects: schema.Idiolects
-    partitions: schema.Partitions
-    analogies: schema.Analogies
-    probed: schema.Probed
-    probes: schema.Probes
-    calibration: schema.Calibration
-    fingerprints: schema.Fingerprints
-    population: schema.Population
-    author_vectors: schema.AuthorVectors
-    split_half: schema.SplitHalf
-    stability: schema.Stability
-    sociolects: schema.Sociolects
-    influence: schema.Influence
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.plan.settings
 
     @property
     def markup(self) -> str:
@@ -96,50 +83,37 @@ class Corpus:
         table = text | {"columns": self.columns, "date_order": self.origin["date_order"]}
         return {"folders": text, "table": table}.get(self.origin["format"], {})
 
-    @property
-    def known(self) -> list[str]:
-        """The attributes that the source gives of its authors."""
-        own = self.probed["attributes"]
-        if own is None:
-            own = ["gender", "age"] if self.origin["format"] == "blogs" else []
-        return [name for name in dict.fromkeys(own) if name not in ("ses", "domain")]
-
-    @property
-    def attributes(self) -> list[str]:
-        """What is probed."""
-        return ["ses", *self.known, "domain"]
-
 
 @dataclass(frozen=True)
 class Study:
     name: str
     seed: int
-    show_names: bool
     corpora: dict[str, Corpus]
     models: dict[str, Model]
-    shifts: dict[str, schema.Shift]
+    experiments: dict[str, Experiment]  # all that it could run, in the report's order
+    pretrained: list[EncoderSource]  # behind its models
     hardware: schema.Hardware
     retrieval: schema.Retrieval
     verification: schema.Verification
 
     def seed_name(self, corpus: str) -> str:
-        return self.corpora[corpus].origin["seed_name"] or corpus
+        return self.corpora[corpus].plan.seed_name
 
     def score_rows(self, table: str) -> list[tuple[str, ScoreRow]]:
         return [
             (name, row)
             for name, corpus in self.corpora.items()
-            for row in corpus.experiments.score_rows.get(table, [])
+            for row in corpus.score_rows.get(table, [])
         ]
 
     def corpora_with(self, experiment: str) -> list[str]:
-        return [name for name, own in self.corpora.items() if experiment in own.experiments.names]
+        return [
+            name for name, corpus in self.corpora.items() if experiment in corpus.plan.experiments
+        ]
 
     def encoders(self) -> dict[str, EncoderSource]:
         """Those that are downloaded, by their key."""
-        probes = [corpus.experiments.fine_tuned for corpus in self.corpora.values()]
-        used = [model.encoder for model in [*self.models.values(), *probes] if model]
-        return {encoder.key: encoder for encoder in used if encoder and not encoder.local}
+        return {encoder.key: encoder for encoder in self.pretrained if not encoder.local}
 
     def downloads(self) -> dict[str, tuple[Source, bool]]:
         """Each remote source by its key, and whether it is kept once it has been read."""
@@ -154,9 +128,11 @@ class Study:
 
     def summary(self) -> str:
         models = dict.fromkeys(row.run for _, row in self.score_rows("verification"))
-        experiments = [name for name in EXPERIMENTS if self.corpora_with(name)]
+        bases = {base for found in self.experiments.values() for base in found.builds_on}
+        chosen = [name for name, found in self.experiments.items() if not found.always]
+        experiments = [name for name in chosen if name not in bases and self.corpora_with(name)]
         parts = {"corpora": [*self.corpora], "models": [*models], "experiments": experiments}
-        listed = "; ".join(f"{name}: {', '.join(own) or 'none'}" for name, own in parts.items())
+        listed = "; ".join(f"{name}: {', '.join(part) or 'none'}" for name, part in parts.items())
         return f"Study: {self.name} ({listed})"
 
 
@@ -168,82 +144,166 @@ def _check_sections(sections: Mapping[str, Any], key: str) -> None:
         most = filters[f"max_{limit}"]
         if most is not None and most < filters[f"min_{limit}"]:
             raise IdiolectError(f"'{key}.filters.max_{limit}' should be at least min_{limit}.")
-    for attribute in sections["probed"]["attributes"] or []:
-        if not re.fullmatch(r"\w[\w.-]*", attribute):
-            raise IdiolectError(
-                f"{attribute!r} in '{key}.probed.attributes' should be a name of letters and "
-                "digits, with '_' for a space."
-            )
     if (filters["window_words"] or math.inf) < filters["min_words"]:
         raise IdiolectError(f"'{key}.filters.window_words' should be at least min_words.")
 
 
-def _plan_corpus(
-    entry: dict[str, Any], config: Mapping[str, Any], planner: ModelPlanner, key: str
-) -> Corpus:
-    valid = [*schema.Origin.__annotations__, *CORPUS_SECTIONS, "models", "experiments"]
-    known_keys(entry, valid, key)
-    sections: dict[str, Any] = {
-        name: section(
-            kind, config[name] | mapping(entry.pop(name, {}), f"{key}.{name}"), f"{key}.{name}"
-        )
-        for name, kind in CORPUS_SECTIONS.items()
+def _listed_experiments(value: object, key: str) -> list[str]:
+    if not isinstance(value, list):
+        raise IdiolectError(f"'{key}' should be a list of names, not {value!r}.")
+    for name in value:
+        EXPERIMENTS.module(name, key)
+    return list(dict.fromkeys(value))
+
+
+def _require_distinct(kind: str, names: Iterable[str]) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise IdiolectError(f"Two experiments have a {kind} called '{repeated[0]}': rename one.")
+
+
+def _find_experiments(config: Mapping[str, Any], config_folder: Path) -> dict[str, Experiment]:
+    """The built-in ones in the order of config.yaml, and then the user's."""
+    listed = _listed_experiments(config["experiments"], "experiments")
+    for name, entry in entries(config, "corpora").items():
+        if entry.get("experiments") is not None:
+            listed += _listed_experiments(entry["experiments"], f"corpora.{name}.experiments")
+    always = [name for name in EXPERIMENTS.built_in() if EXPERIMENTS[name].always]
+    usual = read_yaml(config_folder / "config.yaml")["experiments"]
+    found = {
+        name: EXPERIMENTS[name] for name in (*always, *usual, *EXPERIMENTS.built_in(), *listed)
     }
-    _check_sections(sections, key)
-    models, chosen = entry.pop("models", None), entry.pop("experiments", None)
-    experiments = plan_experiments(
-        config,
-        planner,
-        names(
-            config["experiments"] if chosen is None else chosen, EXPERIMENTS, f"{key}.experiments"
-        ),
-        planner.listed if models is None else names(models, planner.listed, f"{key}.models"),
-        sections["calibration"]["models"],
-    )
-    origin = section(schema.Origin, config["corpus_defaults"] | entry, key)
-    methods = plan_methods(
-        sections["fingerprints"], sections["author_vectors"], planner, f"{key}.fingerprints"
-    )
-    return Corpus(origin, *plan_sources(origin, key), experiments, methods, **sections)
+    for name, experiment in found.items():
+        functions = [step.name for step in experiment.steps if not step.function]
+        for function in [*functions, *(f"draw_{figure.name}" for figure in experiment.figures)]:
+            require_definition(EXPERIMENTS.module(name), function)
+    declared = found.values()
+    _require_distinct("table", (table.name for e in declared for table in e.tables))
+    _require_distinct("step", (step.name for e in declared for step in e.steps))
+    _require_distinct("figure", (figure.name for e in declared for figure in e.figures))
+    keys = [key for e in declared for key in (*e.sections, *e.study_settings)]
+    _require_distinct("setting", [*keys, *TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS])
+    return found
+
+
+class _StudyPlanner:
+    """Checks what the corpora share, so that a mistake is reported where it was written."""
+
+    def __init__(self, config: Mapping[str, Any], config_folder: Path) -> None:
+        self.config, self.experiments = config, _find_experiments(config, config_folder)
+        self.sections, study_settings = dict(CORPUS_SECTIONS), dict[str, Any]()
+        for experiment in self.experiments.values():
+            self.sections |= experiment.sections
+            study_settings |= experiment.study_settings
+        known_keys(config, [*TOP_LEVEL, *self.sections, *STUDY_SECTIONS, *study_settings], "")
+        self.defaults: dict[str, Any] = {
+            name: section(kind, {**defaults, **mapping(config.get(name, {}), name)}, name)
+            for name, (kind, defaults) in self.sections.items()
+        }
+        origin = mapping(config["corpus_defaults"], "corpus_defaults")
+        known_keys(origin, schema.Origin.__annotations__, "corpus_defaults")
+        general = section(
+            schema.General, {name: config[name] for name in schema.General.__annotations__}, ""
+        )
+        word_list = config_folder / "function_words.txt"
+        if general["function_words"]:
+            word_list = existing(general["function_words"], "function_words")
+        self.models = ModelPlanner(config, read_function_words(word_list))
+        self.shared: dict[str, Any] = {
+            **general,
+            **{name: section(kind, config[name], name) for name, kind in STUDY_SECTIONS.items()},
+            "analysed": section(schema.Analysed, config["analysed"], "analysed"),
+            "retraining": changes_to_models(config["retraining"], self.models, "retraining"),
+            **{key: plan(config.get(key), self.models) for key, plan in study_settings.items()},
+        }
+
+    def _with_their_bases(self, chosen: list[str]) -> list[str]:
+        wanted = {*chosen, *(base for name in chosen for base in self.experiments[name].builds_on)}
+        return [name for name, found in self.experiments.items() if found.always or name in wanted]
+
+    def _trained(self, models: list[str], experiments: list[str]) -> list[str]:
+        trained = list(models)
+        for experiment in (self.experiments[name] for name in experiments):
+            if experiment.adds_models:
+                trained += experiment.adds_models(self.shared)
+            if experiment.uses_analysed_model:
+                analysed = self.shared["analysed"]["model"]
+                trained.append(one_of(analysed, analysable(self.models), "analysed.model"))
+        return trained
+
+    def corpus(self, name: str, entry: dict[str, Any]) -> Corpus:
+        key, listed = f"corpora.{name}", self.models.listed
+        known_keys(
+            entry, [*schema.Origin.__annotations__, *self.sections, "models", "experiments"], key
+        )
+        sections: dict[str, Any] = {}
+        for title, (kind, _) in self.sections.items():
+            given = mapping(entry.pop(title, {}), f"{key}.{title}")
+            sections[title] = section(kind, self.defaults[title] | given, f"{key}.{title}")
+        _check_sections(sections, key)
+        models, chosen = entry.pop("models", None), entry.pop("experiments", None)
+        models = listed if models is None else names(models, listed, f"{key}.models")
+        experiments = self._with_their_bases(
+            self.config["experiments"] if chosen is None else chosen
+        )
+        origin = section(schema.Origin, self.config["corpus_defaults"] | entry, key)
+        texts, prices, absent = plan_sources(origin, key)
+        plan = CorpusPlan(
+            name=name,
+            results=Path("results", self.config["study"]),
+            study_seed=self.shared["seed"],
+            seed_name=origin["seed_name"] or name,
+            settings=self.shared | sections,
+            experiments=experiments,
+            planner=self.models,
+            models=models,
+            trained=self._trained(models, experiments),
+            attributes=_attributes(origin, sections["probed"]["attributes"]),
+            price_parts=list(prices),
+        )
+        for experiment in self.experiments.values():
+            if experiment.check:
+                experiment.check(plan)
+        score_rows = {
+            table.name: list(table.trainings(plan))
+            for experiment in experiments
+            for table in self.experiments[experiment].tables
+            if isinstance(table, ScoreTable)
+        }
+        preparation = {title: sections[title] for title in CORPUS_SECTIONS}
+        return Corpus(origin, texts, prices, absent, plan, score_rows, **preparation)
+
+
+def _attributes(origin: schema.Origin, listed: list[str] | None) -> list[str]:
+    """Those that the source gives of its authors."""
+    if listed is None:
+        listed = ["gender", "age"] if origin["format"] == "blogs" else []
+    return [name for name in dict.fromkeys(listed) if name not in ("ses", "domain")]
 
 
 def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:
     """Check everything that can be checked before a job starts."""
-    known_keys(config, [*TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS], "")
-    # Checked on their own first, so that a mistake is reported where it was written.
-    for name, kind in CORPUS_SECTIONS.items():
-        section(kind, config[name], name)
-    names(config["experiments"], EXPERIMENTS, "experiments")
-    defaults = mapping(config["corpus_defaults"], "corpus_defaults")
-    known_keys(defaults, schema.Origin.__annotations__, "corpus_defaults")
-    sections: dict[str, Any] = {
-        name: section(kind, config[name], name) for name, kind in STUDY_SECTIONS.items()
-    }
-    given = {name: config[name] for name in schema.General.__annotations__}
-    general = section(schema.General, given, "")
-    seed, word_list = general["seed"], general["function_words"]
-    built_in = config_folder / "function_words.txt"
-    planner = ModelPlanner(config, existing(word_list, "function_words") if word_list else built_in)
+    planner = _StudyPlanner(config, config_folder)
     corpora = {
-        name: _plan_corpus(entry, config, planner, f"corpora.{name}")
-        for name, entry in entries(config, "corpora").items()
+        name: planner.corpus(name, entry) for name, entry in entries(config, "corpora").items()
     }
+    models = planner.models.models
+    behind = [*models.values()] + [
+        planner.models.encoder_of(corpus.plan.analysed)
+        for corpus in corpora.values()
+        if any(planner.experiments[name].fine_tunes for name in corpus.plan.experiments)
+    ]
     study = Study(
         config["study"],
-        seed,
-        general["show_names"],
+        planner.shared["seed"],
         corpora,
-        planner.models,
-        plan_shifts(config),
-        **sections,
+        models,
+        planner.experiments,
+        [model.encoder for model in behind if model.encoder],
+        **{name: planner.shared[name] for name in STUDY_SECTIONS},
     )
     if not study.score_rows("verification"):
         raise IdiolectError(
             f"Study '{study.name}' has nothing to run: it needs an entry under 'corpora' "
             "and one under 'models'."
         )
-    graded = [name for name, shift in study.shifts.items() if shift["graded"]]
-    for name in study.corpora_with("analogies"):
-        one_of(corpora[name].analogies["plotted"], study.shifts, "analogies.plotted")
-        one_of(corpora[name].analogies["plotted_graded"], graded, "analogies.plotted_graded")
     return study

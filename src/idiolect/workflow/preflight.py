@@ -25,8 +25,8 @@ def _pairs(corpus: Corpus, model: Model, authors: int) -> dict[str, int]:
     """At most: an author with few texts gives fewer."""
     authors = min(authors, corpus.filters["max_authors"] or authors)
     train, dev, test = corpus.splits["train"], corpus.splits["dev"], corpus.splits["test"]
-    if model.partition:  # a third of the test authors, tested on the development authors
-        held_out = corpus.partitions["held_out"]
+    if model.partition:  # a tercile of the test authors, tested on the development authors
+        held_out = corpus.settings["partitions"]["held_out"]
         train, dev, test = test / 3 * (1 - held_out), test / 3 * held_out, dev
     each = corpus.pairs["per_author"]
     training = round(2 * authors * train * (corpus.pairs["per_training_author"] or each))
@@ -42,7 +42,7 @@ def _trainings(paper: Study, authors: Mapping[str, int]) -> Iterator[dict[str, A
     for name, corpus in paper.corpora.items():
         if name not in authors:
             raise IdiolectError(f"'preflight.authors' should say how many authors {name} has.")
-        runs = {row.run for rows in corpus.experiments.score_rows.values() for row in rows}
+        runs = {row.run for rows in corpus.score_rows.values() for row in rows}
         for run in sorted(runs):
             if (model := paper.models[run]).needs.gpu and "epochs" in model.settings:
                 size = {key: model.settings[key] for key in ("epochs", "max_tokens")}

@@ -1,114 +1,101 @@
 """Which tables and figures a study has, and which jobs' files they are made from."""
 
 import csv
-from collections.abc import Iterable, Iterator
-from itertools import chain, product
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from idiolect.report.captions import CAPTIONS
-from idiolect.workflow.plan import Corpus, Study
-from idiolect.workflow.requests import FAMILIES
+from idiolect.definitions import defines
+from idiolect.experiments.base import EXPERIMENTS, Labels, ScoreTable
+from idiolect.workflow.plan import Study
 
-SCORE_TABLES = (
-    *("verification", "ordering", "word_classes", "tokenizers"),
-    *("partitions", "hyperparameters", "errors"),
-)
-# The table that holds each figure's points.
-FIGURE_SOURCES = {
-    "compositionality": "shift_points",
-    "joint": "author_scores",
-    "joint_by_model": "author_scores",
-    "distributions": "author_scores",
-    "domains": "group_domains",
-    "split_half": "split_half",
-    "stability": "stability",
-    "sociolects": "sociolect_points",
-    "tippett": "calibration_points",
-    "reliability": "calibration_points",
-}
-# Too long to read, so they come as CSV alone.
-DATA_TABLES = (
-    "shift_points",
-    "author_scores",
-    "group_domains",
-    "sociolect_points",
-    "neighbours",
-    "calibration_points",
-)
-CALIBRATION_TABLES = ("calibration", "calibration_points")
-SOCIOLECT_TABLES = ("sociolects", "sociolect_agreement", "sociolect_points")
-INFLUENCE_TABLES = ("influence", "doppelgangers", "neighbours")
-IDIOLECT_TABLES = (
-    *("idiolects", "distinctive_texts", "model_agreement", "consistent_authors"),
-    "author_scores",
-)
-ANALOGY_TABLES = ("style_shifts", "graded_shifts", "shift_points")
 TABLE_FORMS, FIGURE_FORMS = ("csv", "md", "tex"), ("png", "pdf")
-Labels = dict[str, str]
 
 
-def _fingerprint_files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
-    measured, mapped = corpus.methods.measured, corpus.methods.mapped
-    experiments = {
-        "split_half": (measured, ["split_half"]),
-        "stability": (measured, ["stability"]),
-        "sociolects": (mapped, SOCIOLECT_TABLES),
-        "influence": (mapped, INFLUENCE_TABLES),
-    }
-    chosen = [own for key, own in experiments.items() if key in corpus.experiments.names]
-    if chosen:
-        yield "population", {}, f"fingerprints/{name}/population"
-    for methods, tables in chosen:
-        for method, table in product(methods, tables):
-            yield table, {"method": method}, f"fingerprints/{name}/{method}/{table}"
+class Exhibits:
+    """The tables and figures of every experiment, and which of them this study makes."""
 
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        experiments = study.experiments
+        self.tables = {
+            table.name: table for found in experiments.values() for table in found.tables
+        }
+        self.figures = {
+            figure.name: figure for found in experiments.values() for figure in found.figures
+        }
+        self.drawings = {
+            figure.name: f"{EXPERIMENTS.module(name)}.draw_{figure.name}"
+            for name, found in experiments.items()
+            for figure in found.figures
+        }
+        self.scored = [name for name in self.tables if study.score_rows(name)]
+        # For each other table: the files that hold its rows, with the labels that those lack.
+        self.gathered: dict[str, list[tuple[Labels, str]]] = {}
+        for name, corpus in study.corpora.items():
+            tables = (
+                table for chosen in corpus.plan.experiments for table in experiments[chosen].tables
+            )
+            for table in tables:
+                for labels in [] if isinstance(table, ScoreTable) else table.each(corpus.plan):
+                    shown = {key: labels[key] for key in labels if key not in table.hidden_labels}
+                    file = str(corpus.plan.file(table.rows_file, **labels))
+                    self.gathered.setdefault(table.name, []).append(
+                        ({"corpus": name} | shown, file)
+                    )
 
-def _files(name: str, corpus: Corpus) -> Iterator[tuple[str, Labels, str]]:
-    for table in ("funnel", "pairs", "audit"):
-        yield table, {}, f"corpora/{name}/{table}"
-    for part in corpus.prices:
-        yield "prices", {}, f"corpora/{name}/prices/{part}"
-    experiments, folder = corpus.experiments, f"analyses/{name}"
-    for table in IDIOLECT_TABLES if "idiolects" in experiments.names else ():
-        yield table, {}, f"{folder}/{table}"
-    for table in ANALOGY_TABLES if "analogies" in experiments.names else ():
-        yield table, {"model": experiments.model}, f"{folder}/{table}"
-    for model in experiments.calibrated if "calibration" in experiments.names else ():
-        yield from (
-            (own, {"model": model}, f"{folder}/{own}/{model}") for own in CALIBRATION_TABLES
-        )
-    for attribute in corpus.attributes if "probes" in experiments.names else ():
-        labels, own = {"attribute": attribute}, f"{folder}/probes/{attribute}"
-        yield "groups", labels, f"{own}/groups"
-        yield from (("probes", labels, f"{own}/{family}") for family in FAMILIES)
-        if attribute != "domain":
-            yield "readability", labels, f"{own}/readability"
-            yield "group_domains", labels, f"{own}/group_domains"
+    def corpora_in(self, table: str) -> list[str]:
+        names = [labels["corpus"] for labels, _ in self.gathered.get(table, [])]
+        return list(dict.fromkeys(names + [name for name, _ in self.study.score_rows(table)]))
 
+    @property
+    def readable(self) -> list[str]:
+        """The tables that are also typeset, and shown in the report."""
+        return [
+            name for name, table in self.tables.items() if table.caption and self.corpora_in(name)
+        ]
 
-def row_files(study: Study) -> dict[str, list[tuple[Labels, str]]]:
-    """For each table that gathers rows: the files that hold them, and the labels they lack."""
-    files: dict[str, list[tuple[Labels, str]]] = {}
-    for name, corpus in study.corpora.items():
-        for table, labels, stem in chain(_files(name, corpus), _fingerprint_files(name, corpus)):
-            files.setdefault(table, []).append(({"corpus": name} | labels, f"{stem}.json"))
-    return files
+    def table_files(self) -> list[str]:
+        return [
+            f"tables/{name}.{form}"
+            for name, table in self.tables.items()
+            if self.corpora_in(name)
+            for form in (TABLE_FORMS if table.caption else ["csv"])
+        ]
 
+    def figure_files(self, forms: Iterable[str] = FIGURE_FORMS) -> list[str]:
+        return [
+            f"figures/{corpus}/{name}.{form}"
+            for name, figure in self.figures.items()
+            for corpus in self.corpora_in(figure.table)
+            for form in forms
+        ]
 
-def remove_leftovers(results: Path, current: Iterable[str]) -> list[Path]:
-    """Deletes the tables and figures that the study no longer has. Other files stay."""
-    made = [
-        *(f"tables/{name}.{form}" for name in (*CAPTIONS, *DATA_TABLES) for form in TABLE_FORMS),
-        *(f"figures/*/{name}.{form}" for name in FIGURE_SOURCES for form in FIGURE_FORMS),
-    ]
-    found = {path for pattern in made for path in results.glob(pattern)}
-    leftovers = sorted(found - set(map(Path, current)))
-    for path in leftovers:
-        path.unlink()
-        if not any(path.parent.iterdir()):
-            path.parent.rmdir()
-    return leftovers
+    def claims(self) -> list[str]:
+        """Where each experiment's are defined."""
+        modules = map(EXPERIMENTS.module, self.study.experiments)
+        return [f"{module}.CLAIMS" for module in modules if defines(module, "CLAIMS")]
+
+    def remove_leftovers(self, results: Path) -> list[Path]:
+        """Deletes the tables and figures that the study no longer has. Other files stay."""
+        # Of a user's experiment that has left the study, only its jobs' logs still tell.
+        tables = {*self.tables, *(log.stem for log in results.glob("logs/tabulate/*.log"))}
+        drawn = (log.stem.rpartition(".")[2] for log in results.glob("logs/plot_figure/*.log"))
+        made = [
+            *(f"tables/{name}.{form}" for name in tables for form in TABLE_FORMS),
+            *(
+                f"figures/*/{name}.{form}"
+                for name in {*self.figures, *drawn}
+                for form in FIGURE_FORMS
+            ),
+        ]
+        found = {path for pattern in made for path in results.glob(pattern)}
+        leftovers = sorted(found - {results / f for f in self.table_files() + self.figure_files()})
+        for path in leftovers:
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                path.parent.rmdir()
+        return leftovers
 
 
 def read_published(path: Path) -> dict[str, list[Labels]]:

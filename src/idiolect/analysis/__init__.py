@@ -1,1 +1,0 @@
-"""Measurements, as functions of scores and tables."""

@@ -1,1 +1,0 @@
-"""What else a text's features tell of its author: groups, readability and classifiers."""

@@ -1,0 +1,208 @@
+"""Whether style shifts compose: Tables 7 and 8, and Figure 1."""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
+
+import pandas as pd
+
+from idiolect.config.checks import mapping, one_of, section
+from idiolect.config.schema import Several, Text
+from idiolect.errors import IdiolectError
+from idiolect.experiments.base import (
+    CorpusPlan,
+    Experiment,
+    Job,
+    Plot,
+    Section,
+    Step,
+    Table,
+)
+from idiolect.report.claims import (
+    ZHU_JURGENS,
+    Claim,
+    Estimate,
+    Rows,
+    Test,
+    Tests,
+    first_row,
+    was_run,
+)
+from idiolect.report.figures import COLOURS, numbers, say
+from idiolect.workflow.models import ModelPlanner
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Settings(TypedDict):
+    texts: Several
+    graded_texts: Several
+    graded_markers: Several
+    min_texts: Several
+    plotted: Text
+    plotted_graded: Text
+
+
+class ShiftSettings(TypedDict):
+    pattern: Text | None
+    replacement: str | None
+    case: Literal["lower", "upper"] | None
+    graded: bool
+
+
+UNSET = {"pattern": None, "replacement": None, "case": None, "graded": False}
+
+
+def _plan_shift(entry: object, key: str) -> ShiftSettings:
+    shift = section(ShiftSettings, UNSET | mapping(entry, key), key)
+    pattern, replacement = shift["pattern"], shift["replacement"]
+    if shift["case"] and pattern is None and replacement is None and not shift["graded"]:
+        return shift
+    if shift["case"] or pattern is None or replacement is None:
+        raise IdiolectError(f"'{key}' needs either `pattern` and `replacement`, or `case` alone.")
+    try:
+        re.sub(pattern, replacement, "")
+    except (re.error, IndexError) as error:
+        raise IdiolectError(f"'{key}' has a bad pattern or replacement: {error}.") from None
+    return shift
+
+
+def plan_shifts(given: dict[str, Any], planner: ModelPlanner) -> dict[str, ShiftSettings]:
+    if mapping(given, "shifts").get("random") is not None:
+        raise IdiolectError("'shifts.random' is the name of the baseline: choose another.")
+    return {
+        str(name): _plan_shift(entry, f"shifts.{name}")
+        for name, entry in given.items()
+        if entry is not None
+    }
+
+
+def _check(corpus: CorpusPlan) -> None:
+    if "analogies" in corpus.experiments:
+        settings, shifts = corpus.settings["analogies"], corpus.settings["shifts"]
+        graded = [name for name, shift in shifts.items() if shift["graded"]]
+        one_of(settings["plotted"], shifts, "analogies.plotted")
+        one_of(settings["plotted_graded"], graded, "analogies.plotted_graded")
+
+
+def _job(corpus: CorpusPlan) -> Job:
+    return Job(
+        {
+            "folder": corpus.model_folder(corpus.analysed),
+            "corpus": corpus.texts,
+            "splits": corpus.splits,
+        },
+        {
+            "settings": corpus.settings["analogies"],
+            "shifts": corpus.settings["shifts"],
+            "seed": corpus.seed("analogies"),
+        },
+        texts=partial(corpus.count, "texts", "test"),
+    ).loading(corpus.planner.models[corpus.analysed])
+
+
+_table = partial(Table, each=lambda corpus: [{"model": corpus.analysed}], text_columns=["shift"])
+TABLES = [
+    _table(
+        "style_shifts",
+        "The mean cosine between the offsets that a shift gives two texts (Table 7).",
+    ),
+    _table(
+        "graded_shifts",
+        "Shifting half of a text's markers, then all: the mean cosine between the two "
+        "offsets, and the length that the second adds (Table 8). Intervals are 95%, over "
+        "texts.",
+    ),
+    _table(
+        "shift_points",
+    ),
+]
+EXPERIMENT = Experiment(
+    TABLES,
+    [
+        Step(
+            "shift_styles",
+            _job,
+            TABLES,
+            function="idiolect.experiments.analogies.offsets.shift_styles",
+        )
+    ],
+    [
+        Plot(
+            "compositionality",
+            "shift_points",
+            "Texts and their shifted versions, on two principal components (Figure 1).",
+        )
+    ],
+    sections={"analogies": Section(Settings)},
+    study_settings={"shifts": plan_shifts},
+    check=_check,
+    uses_analysed_model=True,
+)
+
+DEGREES = {0: ("original", "o"), 0.5: ("half shifted", "s"), 1: ("wholly shifted", "X")}
+
+
+def _compositionality_panel(axes: Axes, rows: pd.DataFrame) -> None:
+    axes.set_title(rows["shift"].iloc[0])
+    points = numbers(rows, "degree", "x", "y")
+    if points.empty:
+        say(axes, rows["note"].iloc[0].rpartition("; ")[2])
+        return
+    for _, path in points.groupby("text"):
+        axes.plot(path["x"], path["y"], color="0.7", linewidth=0.6, zorder=1)
+    for colour, (degree, (label, marker)) in zip((0, 2, 1), DEGREES.items(), strict=True):
+        if len(at_degree := points[points["degree"] == degree]):
+            axes.scatter(
+                at_degree["x"],
+                at_degree["y"],
+                22,
+                COLOURS[colour],
+                marker=marker,
+                label=label,
+                lw=0,
+            )
+    axes.set(xlabel="First principal component", ylabel="Second principal component")
+    axes.legend(
+        loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=3, columnspacing=0.4, handletextpad=0
+    )
+
+
+def draw_compositionality(figure: Figure, rows: pd.DataFrame) -> None:
+    figure.set_size_inches(7, 3.7)
+    for axes, graded in zip(figure.subplots(1, 2), ("False", "True"), strict=True):
+        _compositionality_panel(axes, rows[rows["graded"] == graded])
+
+
+def _beyond_random(columns: tuple[str, ...], rows: Rows) -> Tests:
+    random = first_row(rows, shift="random")
+    for row in rows:
+        for column in columns if row is not random and was_run(row) else ():
+            label = f"{row['shift']}: {column.replace('_', ' ')} less random's"
+            if row[f"{column}_low"]:
+                yield Test(label, Estimate.of(row, column) - Estimate.of(random, column)), row
+
+
+CLAIMS = [
+    Claim(
+        "Style shifts compose",
+        ZHU_JURGENS,
+        "Each shift moves different texts in more nearly one direction than random edits do.",
+        ("style_shifts",),
+        ("compositionality",),
+        partial(_beyond_random, ("cosine",)),
+    ),
+    Claim(
+        "More of a shift goes further in the same direction",
+        ZHU_JURGENS,
+        "From half of a text's markers to all, each shift keeps its direction better, and adds "
+        "more length, than random edits do.",
+        ("graded_shifts",),
+        (),
+        partial(_beyond_random, ("cosine", "added_length")),
+    ),
+]

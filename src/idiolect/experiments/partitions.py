@@ -1,0 +1,181 @@
+"""Table 6: train on a tercile of the test authors, and test on the development authors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from random import Random
+from typing import TypedDict
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from idiolect.config.schema import Pairs, Share
+from idiolect.corpus.pairs import Text, as_table, pairs_wanted, read_text_index, sample_split
+from idiolect.corpus.schema import PAIRS
+from idiolect.corpus.unsupported import write_unsupported
+from idiolect.errors import Unsupported
+from idiolect.experiments.base import (
+    AUTHOR_SCORES,
+    INTERVALS,
+    CorpusPlan,
+    Experiment,
+    Job,
+    Request,
+    ScoreRow,
+    ScoreTable,
+    Section,
+    Step,
+)
+from idiolect.report.claims import (
+    ZHU_JURGENS,
+    Claim,
+    Rows,
+    Test,
+    Tests,
+    auc_of,
+    first_row,
+    has_learnt,
+)
+from idiolect.seeds import derive_seed
+
+
+class Settings(TypedDict):
+    held_out: Share
+
+
+MEASURES, TERCILES = ("consistency", "distinctiveness"), ("high", "moderate", "low")
+PARTITIONS = ["random", *(f"{measure}-{tercile}" for measure in MEASURES for tercile in TERCILES)]
+PAIR_FILES = {name: f"corpora/{{corpus}}/partitions/{name}.parquet" for name in PARTITIONS}
+
+
+def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
+    for measure in MEASURES:
+        for tercile in ("random", *TERCILES):
+            partition = tercile if tercile == "random" else f"{measure}-{tercile}"
+            run = corpus.retrained(corpus.analysed, partition, {}, partition)
+            yield ScoreRow(run, {"model": corpus.analysed, "measure": measure, "third": tercile})
+
+
+def _job(corpus: CorpusPlan) -> Job:
+    authors = corpus.file(AUTHOR_SCORES, model=corpus.analysed)
+    return Job(
+        {"authors": authors, "corpus": corpus.texts, "main_pairs": corpus.pairs},
+        corpus.settings["partitions"]
+        | {"pairs": corpus.settings["pairs"], "seed": corpus.seed("partitions")},
+    )
+
+
+EXPERIMENT = Experiment(
+    [
+        ScoreTable(
+            "partitions",
+            "Retraining on terciles of the test authors, tested on the development authors (Table "
+            f"6). {INTERVALS}",
+            trainings=_trainings,
+            fact="train_authors",
+        )
+    ],
+    [
+        Step(
+            "partition_authors",
+            _job,
+            files={"outputs": PAIR_FILES},
+            memory_mb=Request(4000, 2000),
+            minutes=Request(30, 5),
+        )
+    ],
+    sections={"partitions": Section(Settings)},
+    uses_analysed_model=True,
+)
+
+
+FEWEST_AUTHORS = 2  # to train on, and as many to stop on
+
+
+def tercile_of(authors: pd.DataFrame, partition: str, seed: int) -> list[str]:
+    """`partition` is `random`, or like `consistency-high`. Ties are broken at random."""
+    ranked = authors.dropna(subset="consistency").sample(frac=1, random_state=seed % 2**32)
+    size = len(ranked) // 3
+    if size < 2 * FEWEST_AUTHORS:
+        raise Unsupported(f"a tercile has {size} authors, and needs {2 * FEWEST_AUTHORS}")
+    start = 0
+    if partition != "random":
+        measure, tercile = partition.split("-")
+        if ranked[measure].nunique() == 1:
+            raise Unsupported(f"all authors tie in {measure}")
+        ranked = ranked.sort_values(measure, kind="stable")
+        start = {"low": 0, "moderate": (len(ranked) - size) // 2, "high": len(ranked) - size}[
+            tercile
+        ]
+    return sorted(ranked["author"][start : start + size])
+
+
+def _training_pairs(
+    texts: Mapping[str, list[Text]], tercile: list[str], held_out: float, pairs: Pairs, seed: int
+) -> list[pa.Table]:
+    random = Random(seed)
+    random.shuffle(tercile)
+    most = len(tercile) - FEWEST_AUTHORS
+    # A few authors may give no pair, as when each wrote in one thread: then more are held out.
+    for cut in range(min(max(FEWEST_AUTHORS, round(held_out * len(tercile))), most), most + 1):
+        tables = []
+        for split, authors in {"train": tercile[cut:], "dev": tercile[:cut]}.items():
+            in_split = {author: texts[author] for author in authors}
+            tables.append(
+                as_table(sample_split(in_split, pairs_wanted(pairs, split), random)[0], split)
+            )
+        if all(map(len, tables)):
+            return tables
+    raise Unsupported(
+        f"this tercile's {len(tercile)} authors give too few pairs to train and stop on"
+    )
+
+
+def partition_authors(
+    outputs: Mapping[str, Path],
+    authors: Path,
+    corpus: Path,
+    main_pairs: Path,
+    seed: int,
+    *,
+    held_out: float,
+    pairs: Pairs,
+) -> None:
+    texts: dict[str, list[Text]] = defaultdict(list)
+    for text in read_text_index(corpus):
+        texts[text.author].append(text)
+    dev = pd.read_parquet(main_pairs, filters=[("split", "==", "dev")])
+    test = pa.Table.from_pandas(dev.assign(split="test"), PAIRS, preserve_index=False)
+    scored = pd.read_parquet(authors)
+    for partition, path in outputs.items():
+        try:
+            tercile = tercile_of(scored, partition, seed)
+            tables = _training_pairs(texts, tercile, held_out, pairs, derive_seed(seed, partition))
+            pq.write_table(pa.concat_tables([*tables, test]), path)
+        except Unsupported as reason:
+            write_unsupported(path, reason, PAIRS)
+
+
+def _low_terciles(rows: Rows) -> Tests:
+    yield has_learnt(first_row(rows, third="random"), "the random tercile")
+    for measure in ("consistency", "distinctiveness"):
+        low = first_row(rows, measure=measure, third="low")
+        for tercile in ("random", "high", "moderate"):
+            gap = auc_of(first_row(rows, measure=measure, third=tercile)) - auc_of(low)
+            yield Test(f"{measure}: AUC of the {tercile} tercile less the low one's", gap), low
+
+
+CLAIMS = [
+    Claim(
+        "Inconsistent or indistinctive authors train worse models",
+        ZHU_JURGENS,
+        "By either measure, the model trained on the lowest tercile of the authors has a lower AUC "
+        "than those trained on the other terciles and on a random tercile.",
+        ("partitions",),
+        (),
+        _low_terciles,
+    ),
+]

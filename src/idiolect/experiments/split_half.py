@@ -1,0 +1,228 @@
+"""Whether half of an author's texts finds the other half, among all halves."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from idiolect.config.schema import Several
+from idiolect.errors import Unsupported
+from idiolect.evaluation.rows import Row, not_run, notes
+from idiolect.experiments.base import (
+    CorpusPlan,
+    Experiment,
+    Job,
+    Plot,
+    Request,
+    Section,
+    Step,
+    Table,
+)
+from idiolect.experiments.population import (
+    PUBLISHED,
+    ROWS,
+    WILSON,
+    finds_authors,
+    fingerprinting,
+    measured,
+)
+from idiolect.fingerprints.documents import Documents, Writing
+from idiolect.fingerprints.methods import Method, given_method
+from idiolect.fingerprints.similarity import Similarity, accuracy, rank_of_target
+from idiolect.fingerprints.vectors import Fingerprints
+from idiolect.report.claims import (
+    PERIFANOS,
+    Claim,
+)
+from idiolect.report.figures import curves, method_legend, numbers
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Settings(TypedDict):
+    authors: list[Several]
+    few_authors: Several
+    dimensions: list[Several]
+    texts: list[Several]
+
+
+def _job(corpus: CorpusPlan, method: str) -> Job:
+    return fingerprinting(
+        corpus,
+        method,
+        settings=corpus.settings["split_half"],
+        reported_authors=corpus.settings["population"]["reported_authors"],
+        k=corpus.settings["fingerprints"]["top_k"],
+    )
+
+
+TABLE = Table(
+    "split_half",
+    "Finding the second half of an author's texts from the first, among all other halves. "
+    f"{WILSON}",
+    rows=ROWS,
+    each=measured,
+    published=PUBLISHED,
+)
+EXPERIMENT = Experiment(
+    [TABLE],
+    [Step("match_halves", _job, [TABLE], memory_mb=Request(8000), minutes=Request(60, 3000))],
+    [
+        Plot(
+            "split_half",
+            "split_half",
+            "Split-half retrieval by authors, dimensions and texts, with 95% intervals. A dashed "
+            "level is a method with no dimension to vary.",
+        )
+    ],
+    sections={"split_half": Section(Settings)},
+    builds_on=["population"],
+)
+
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Trial:
+    authors: int
+    dimension: int | None
+    texts: int | None = None  # exactly so many of each author
+    among_those_with: int = 0  # texts, so that one curve keeps the same authors
+    halves: str = "random"
+    names: str = "kept"
+
+
+def partner_ranks(prints: Fingerprints) -> NDArray[np.int64]:
+    """Rows 2i and 2i + 1 are one author's halves. The first is ranked against all 2n - 1 others."""
+    everyone = np.arange(len(prints))
+    blocks = Similarity(prints).blocks(everyone[::2])
+    return np.concatenate(
+        [rank_of_target(scores, everyone == rows[:, None] + 1) for rows, scores in blocks]
+    )
+
+
+def _texts_of(trial: Trial, writing: Writing) -> pd.DataFrame:
+    if not trial.texts:
+        return writing.by_first(trial.authors)
+    authors = writing.authors[: writing.held_out]
+    if trial.texts > trial.among_those_with:
+        having = (authors["texts"] >= trial.texts).sum()
+        raise Unsupported(f"{having} held-out authors have {trial.texts} texts")
+    chosen = authors.index[authors["texts"] >= trial.among_those_with][: trial.authors]
+    return writing.index[writing.index["author"].isin(chosen)].groupby("author").head(trial.texts)
+
+
+def halves_of(trial: Trial, writing: Writing) -> Documents:
+    texts = _texts_of(trial, writing)
+    if trial.halves == "chronological":
+        texts = texts.dropna(subset="time").sort_values(["time", "text_id"])
+        if texts.empty:
+            raise Unsupported("the texts have no dates")
+        texts = texts[texts.duplicated("author", keep=False)]
+    by_author = texts.groupby("author")["author"]
+    second = by_author.cumcount() >= by_author.transform("size") // 2
+    column = "text" if trial.names == "kept" else "nameless"
+    return writing.documents(texts.assign(second=second), "second", column=column)
+
+
+def _trials(
+    writing: Writing, dimension: int | None, reported: int, settings: Settings
+) -> Iterator[tuple[str, Trial]]:
+    """Each with what it varies."""
+    main = Trial(min(reported, writing.held_out), dimension)
+    yield "protocol", main
+    yield "protocol", replace(main, halves="chronological")
+    yield "protocol", replace(main, names="removed")
+    for size in sorted({min(size, len(writing.authors)) for size in settings["authors"]}):
+        yield "authors", replace(main, authors=size)
+    few = replace(main, authors=min(settings["few_authors"], writing.held_out))
+    for size in sorted(set(settings["dimensions"])):
+        if dimension:
+            yield "dimension", replace(few, dimension=size)
+    if settings["dimensions"] and not dimension:
+        yield "dimension", few
+    counts, needed = writing.authors["texts"][: writing.held_out], few.authors / 2
+    possible = [size for size in settings["texts"] if (counts >= size).sum() >= needed]
+    for size in sorted(set(settings["texts"])):
+        yield "texts", replace(few, texts=size, among_those_with=max(possible, default=0))
+
+
+def split_half_rows(
+    writing: Writing, method: Method, settings: Settings, reported_authors: int, k: int
+) -> list[Row]:
+    @cache
+    def measure(trial: Trial) -> Row:
+        if method.embeddings and trial.authors > writing.held_out:
+            raise Unsupported(f"{writing.held_out} authors are held out from the encoder")
+        halves = halves_of(trial, writing)
+        ranks = partner_ranks(method.with_dimension(trial.dimension)(halves))
+        log.info("Top-1 is %.3f in %s", np.mean(ranks == 1), trial)
+        size = {"authors": len(ranks), "texts_per_author": halves.keys["texts"].sum() / len(ranks)}
+        return size | accuracy(ranks, k, len(ranks)) | {"chance": 1 / (len(halves) - 1)}
+
+    rows = []
+    for varied, trial in _trials(writing, method.dimension, reported_authors, settings):
+        row: Row = {"varied": varied, "halves": trial.halves, "names": trial.names}
+        row |= {"dimension": trial.dimension, "authors": trial.authors}
+        try:
+            rows.append(row | measure(trial) | {"note": method.note})
+        except Unsupported as reason:
+            note = notes(method.note, not_run(reason))
+            rows.append(row | {"texts_per_author": trial.texts, "note": note})
+    return rows
+
+
+def match_halves(
+    texts: Path, authors: Path, encoder: list[Path], method: dict[str, Any], **settings: Any
+) -> list[Row]:
+    return split_half_rows(Writing(texts, authors), given_method(method, encoder), **settings)
+
+
+VARIED = {
+    "authors": ("authors", "Authors"),
+    "dimension": ("dimension", "Dimensions"),
+    "texts": ("texts_per_author", "Texts an author"),
+}
+
+
+def draw_split_half(figure: Figure, rows: pd.DataFrame) -> None:
+    figure.set_size_inches(7.5, 6.8)
+    methods = list(rows["method"].unique())
+    k = next(iter(numbers(rows, "k")["k"]), 0)
+    measures = {"top_1": "Top-1", "top_k": f"Top-{k:.0f}", "mrr": "Mean reciprocal rank"}
+    for line, (measure, name) in zip(figure.subplots(3, 3), measures.items(), strict=True):
+        for axes, (varied, (column, label)) in zip(line, VARIED.items(), strict=True):
+            panel = rows[rows["varied"] == varied]
+            curves(axes, panel, column, measure, methods)
+            if ticks := sorted(set(numbers(panel, column, measure)[column])):
+                axes.set_xscale("log")
+                axes.set_xticks(ticks, [f"{tick:,.0f}" for tick in ticks], fontsize=7)
+                axes.minorticks_off()
+            sizes = set(numbers(panel, measure)["authors"])
+            among = f", among {sizes.pop()} authors" if varied != "authors" and sizes else ""
+            axes.set_xlabel(label + among if measure == "mrr" else "", fontsize=8)
+        line[0].set_ylabel(name)
+    method_legend(figure)
+
+
+CLAIMS = [
+    Claim(
+        "PV-DM matches the halves of an author's writing",
+        PERIFANOS,
+        "With the paper's PV-DM, the other half is nearest for more than 85% of the authors. "
+        "The paper finds that with 500 tweets an author or more, and less with fewer.",
+        ("split_half", "population"),
+        ("split_half",),
+        partial(finds_authors, 0.85),
+    ),
+]

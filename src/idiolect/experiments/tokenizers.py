@@ -1,0 +1,84 @@
+"""Table 4: a Siamese BiLSTM under each of several tokenisers."""
+
+from __future__ import annotations
+
+from idiolect.config.checks import entries
+from idiolect.experiments.base import (
+    INTERVALS,
+    CorpusPlan,
+    Experiment,
+    ScoreRow,
+    ScoreTable,
+)
+from idiolect.report.claims import (
+    ZHU_JURGENS,
+    Claim,
+    Lacking,
+    Rows,
+    Test,
+    Tests,
+    auc_of,
+    first_row,
+    has_learnt,
+    was_run,
+)
+from idiolect.workflow.models import ModelPlanner
+
+
+def _plan_models(given: dict[str, object], planner: ModelPlanner) -> dict[str, str]:
+    """The name of each tokeniser's model."""
+    runs = {
+        name: planner.add(
+            f"lstm-{name}", planner.build("lstm", entry, "lstm", f"tokenizers.{name}")
+        )
+        for name, entry in entries({"tokenizers": given}, "tokenizers").items()
+    }
+    planner.removed |= {f"lstm-{name}" for name in given} - set(planner.models)
+    return runs
+
+
+def _trainings(corpus: CorpusPlan) -> list[ScoreRow]:
+    runs = corpus.settings["tokenizers"]
+    return [ScoreRow(run, {"tokenizer": name}) for name, run in runs.items()]
+
+
+EXPERIMENT = Experiment(
+    [
+        ScoreTable(
+            "tokenizers",
+            f"A Siamese BiLSTM under each tokeniser (Table 4). {INTERVALS}",
+            trainings=_trainings,
+            fact="vocabulary",
+            text_columns=["tokenizer"],
+        )
+    ],
+    study_settings={"tokenizers": _plan_models},
+    adds_models=lambda settings: settings["tokenizers"].values(),
+)
+
+
+def _tokeniser(rows: Rows) -> Tests:
+    roberta = first_row(rows, tokenizer="roberta")
+    others = [row for row in rows if was_run(row) and row is not roberta]
+    best = max([roberta, *others], key=lambda row: auc_of(row).value)
+    yield has_learnt(best, best["tokenizer"])
+    for row in others:
+        yield (
+            Test(f"AUC of roberta less {row['tokenizer']}'s", auc_of(roberta) - auc_of(row)),
+            roberta,
+        )
+    for kind in ("word", "bert"):
+        if not any(row["tokenizer"].startswith(kind) for row in others):
+            yield Lacking(f"a {kind} tokeniser")
+
+
+CLAIMS = [
+    Claim(
+        "RoBERTa's tokeniser captures the most style",
+        ZHU_JURGENS,
+        "Its LSTM's AUC is above that of every other tokeniser's.",
+        ("tokenizers",),
+        (),
+        _tokeniser,
+    ),
+]

@@ -1,1 +1,0 @@
-"""One module per method, each with `fingerprint(documents, method)`."""

@@ -1,1 +1,0 @@
-"""One module per figure, each with `draw(rows)`, and the style that they share."""

@@ -1,0 +1,78 @@
+"""A table's CSV, with the published figures beside ours. Every other form is drawn from it."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from idiolect.evaluation.rows import Row, notes
+
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _written(cell: object) -> str:
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else repr(float(f"{cell:.6g}"))
+    # A spreadsheet would run a text that starts like a formula.
+    if isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS):
+        return f"'{cell}"
+    return "" if cell is None else str(cell)
+
+
+def _as_it_was(cell: str) -> str:
+    return cell.removeprefix("'") if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    table.map(_written).to_csv(path, index=False, lineterminator="\n")
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Every cell as text, so that a corpus called `NA` or `007` stays that."""
+    return pd.read_csv(path, dtype=str, keep_default_na=False).map(_as_it_was)
+
+
+def _matches(row: Row, selector: str) -> bool:
+    """A selector reads `column=value|value;column=value`."""
+    conditions = (condition.split("=") for condition in selector.split(";"))
+    return all(str(row.get(column)) in values.split("|") for column, values in conditions)
+
+
+def published_beside(row: Row, lines: Sequence[Mapping[str, str]], nearest: str, same: bool) -> Row:
+    """The figures on the `nearest` of the paper's corpora; for other data, else those on Amazon.
+
+    No corpus here is the second paper's tweets, which are not public.
+    """
+    for corpus in [nearest, "twitter"] if same else [nearest, "amazon", "twitter"]:
+        found = {
+            f"published_{line['column']}": line["value"]
+            for line in lines
+            if line["corpus"] == corpus and _matches(row, line["rows"])
+        }
+        if found:
+            name = corpus.capitalize()
+            return found | {
+                "published_on": name if same and corpus == nearest else f"other data ({name})"
+            }
+    return {}
+
+
+def gather(
+    rows: Iterable[Row],
+    corpora: Mapping[str, Mapping[str, Any]],
+    published: Sequence[Mapping[str, str]],
+    output: Path,
+) -> None:
+    """`corpora` says of each whether it is `simulated`, and what it is to the paper's corpora."""
+    complete = []
+    for row in rows:
+        corpus = corpora[row["corpus"]]
+        note = notes("simulated data" if corpus["simulated"] else None, row.get("note"))
+        figures = published_beside(row, published, corpus["nearest"], corpus["same"])
+        complete.append(row | figures | {"note": note})
+    # The fullest row gives the order: one that was not run lacks some columns.
+    columns = dict.fromkeys(name for row in sorted(complete, key=len, reverse=True) for name in row)
+    order = sorted(columns, key=lambda name: (name == "note", name.startswith("published")))
+    write_table(pd.DataFrame(complete, columns=order, dtype=object), output)

@@ -1,0 +1,19 @@
+"""The built-in experiments' tables, figures and claims."""
+
+from matplotlib.figure import Figure
+
+from idiolect.definitions import imported
+from idiolect.workflow.tables import Exhibits
+from support.project import planned
+
+EXHIBITS = Exhibits(planned({"study": "paper"}))
+CLAIMS = [claim for address in EXHIBITS.claims() for claim in imported(address)]
+
+
+def drawing(name):
+    return imported(EXHIBITS.drawings[name])
+
+
+def drawn(name, rows):
+    drawing(name)(figure := Figure(), rows)
+    return figure
