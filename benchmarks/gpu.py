@@ -26,7 +26,7 @@ import torch
 from sklearn.preprocessing import normalize
 
 import training
-from idiolect.analysis.probing.trials import Context, probe_rows
+from idiolect.experiments.probes.trials import Context, probe_rows
 from idiolect.methods.base import Hardware
 from idiolect.methods.models import load_model
 from idiolect.methods.siamese import AttentionPooling

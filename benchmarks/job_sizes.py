@@ -1,6 +1,6 @@
 """How the memory and time of each CPU model's jobs grow with the texts, from runs at two sizes.
 
-Each method's `METHOD`, and `idiolect/workflow/requests.py` for the probes, hold these figures, from
+Each method's `METHOD` and the probes' `NEEDS` hold these figures, from
 which jobs ask a cluster for what they need.
 """
 
@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from idiolect.analysis.probing.trials import Context, probe_rows
+from idiolect.experiments.probes import NEEDS
+from idiolect.experiments.probes.trials import Context, probe_rows
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.text import stylometry
 from idiolect.workflow.pipeline import Task, score_pairs, train_model
-from idiolect.workflow.requests import FAMILIES
 from measure import CONFIG, apart
 
 QUICK, SLOW = (8_192, 32_768), (2_048, 6_144)
@@ -52,7 +52,7 @@ def write_data(source: Path, distinct: int, texts: int, folder: Path) -> None:
 def run_job(name: str, stage: str, folder: Path, encoder: Path) -> float:
     """Returns processor seconds, which other work on the machine does not add to."""
     corpus, pairs, model = folder / "corpus", folder / "pairs", folder / name
-    if name in FAMILIES:
+    if name in NEEDS:
         context = Context(CONFIG["probes"] | {"seeds": 1}, Hardware(), [])
         probe_rows(folder / "groups", name, context, 0)
     elif stage == "training":
@@ -70,7 +70,7 @@ def main() -> None:
     parser.add_argument("--jobs", nargs="+", choices=SIZES, default=list(SIZES))
     given = parser.parse_args()
     for name in given.jobs:
-        found = {stage: [] for stage in (["using"] if name in FAMILIES else ["training", "using"])}
+        found = {stage: [] for stage in (["using"] if name in NEEDS else ["training", "using"])}
         for texts in SIZES[name]:
             with TemporaryDirectory() as folder:
                 apart(write_data, given.corpus, SIZES[name][0], texts, Path(folder))
@@ -79,7 +79,7 @@ def main() -> None:
                     runs.append((texts, 1000 * peak_gb, seconds))
         for stage, (small, large) in found.items():
             texts, mb, seconds = np.subtract(large, small)
-            assumed = getattr(FAMILIES.get(name) or METHODS[name].needs, stage)
+            assumed = getattr(NEEDS.get(name) or METHODS[name].needs, stage)
             print(
                 f"{name}, {stage}: {small[1]:.0f} and {large[1]:.0f} MB at {small[0]:,} and "
                 f"{large[0]:,} texts; a thousand more add {1000 * mb / texts:.1f} MB and "

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from idiolect.models.hardware import Hardware
+from idiolect.methods.base import Hardware
 from support.encoders import build_encoder
 from support.server import serve
 

@@ -157,7 +157,8 @@ class Registry(Generic[Declaration]):
 
     def module(self, name: object, key: str = "") -> str:
         """`key` is the setting that gave the name, for the message."""
-        if name in self.built_in():
+        # Listing the built-in ones parses them all, which a command need not wait for.
+        if "." not in str(name) and defines(f"{self.package}.{name}", self.declaration):
             return f"{self.package}.{name}"
         if isinstance(name, str) and source_of(name):
             declared(f"{name}.{self.declaration}")

@@ -15,8 +15,9 @@ import torch
 from scipy import sparse
 
 import idiolect
-from idiolect.analysis.idiolects import read_embeddings, score_authors
 from idiolect.corpus.schema import CORPUS, read_texts
+from idiolect.evaluation.geometry import score_authors
+from idiolect.experiments.idiolects import read_embeddings
 from idiolect.files import read_json
 from idiolect.fingerprints.vectors import read_fingerprints
 from idiolect.workflow.pipeline import score_pairs

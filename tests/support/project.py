@@ -14,6 +14,14 @@ from idiolect.config.layers import merge, stack
 from idiolect.workflow.plan import plan_study
 
 ROOT = Path(__file__).parents[2]
+# The method and the experiment that the docs show, by their file names.
+EXAMPLES = dict(
+    re.findall(
+        r"Save\sthis\sas\s`(\w+\.py)`.*?```python\n(.*?)```",
+        (ROOT / "docs/architecture.md").read_text(),
+        re.S,
+    )
+)
 TINY = {
     "max_tokens": 48,
     "layers": 1,

@@ -13,7 +13,7 @@ from idiolect.corpus.detection import detect_format
 from idiolect.corpus.readers.members import Members
 from idiolect.corpus.reading import read_records
 from idiolect.errors import IdiolectError
-from idiolect.evidence.pan import read_pairs
+from idiolect.evaluation.pan import read_pairs
 from support.project import defaults
 
 MAIL = (

@@ -18,9 +18,9 @@ from idiolect.fingerprints.methods import given_method
 from idiolect.fingerprints.selection import find_names, without_names
 from idiolect.fingerprints.terms import count_terms, paper_tokens, words, words_as_typed
 from idiolect.fingerprints.vectors import read_fingerprints, read_note
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import load_model
-from idiolect.training import untrained
+from idiolect.methods.base import Hardware
+from idiolect.methods.models import load_model
+from idiolect.workflow.pipeline import train_model
 from support.project import TINY, defaults
 from support.writing import collect, fingerprinted, method, planned_method, simulated
 
@@ -148,7 +148,7 @@ def test_texts_with_no_word_in_common_give_a_reason(tmp_path, name):
 
 
 def test_an_encoders_mean_covers_whole_texts_and_is_stored_with_its_label(task, tmp_path):
-    untrained.train(task, defaults("recipes")["siamese"] | TINY | {"max_tokens": 16})
+    train_model(task, "untrained", defaults("recipes")["siamese"] | TINY | {"max_tokens": 16})
     rows = simulated(5, 3)
     writing, _ = collect(tmp_path, rows, reported_authors=4)
     embed_writing(task.output, writing.texts, tmp_path / "vectors.parquet", Hardware())
@@ -164,7 +164,7 @@ def test_an_encoders_mean_covers_whole_texts_and_is_stored_with_its_label(task, 
             tokens = model.tokenise([text], None)
             tokens.starts, tokens.lengths = np.array(cuts[:-1]), np.diff(cuts)
             assert count > 3
-            expected += model.embed(tokens).sum(axis=0)
+            expected += model.embed_tokens(tokens).sum(axis=0)
     assert mean(writing.whole()).vectors[0] == pytest.approx(
         expected / np.linalg.norm(expected), abs=1e-3
     )

@@ -15,11 +15,10 @@ from idiolect.experiments.idiolects import (
     read_embeddings,
 )
 from idiolect.experiments.partitions import PARTITIONS, partition_authors, tercile_of
-from idiolect.models import embedding
-from idiolect.models.folder import Description, read_description
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import score_pairs
-from idiolect.training.recipes import train_model
+from idiolect.methods.base import Hardware
+from idiolect.methods.folder import Description, read_description
+from idiolect.workflow import pipeline
+from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults
 
 VECTORS = normalize(np.random.default_rng(0).normal(size=(50, 3)))
@@ -94,12 +93,12 @@ def test_the_extremes_are_shown_by_their_texts_and_never_by_name(tmp_path):
 
 
 def test_embeddings_are_the_test_authors_and_give_their_scores(task, tmp_path, monkeypatch):
-    monkeypatch.setattr(embedding, "TEXTS_PER_GROUP", 5)
+    monkeypatch.setattr(pipeline, "TEXTS_PER_GROUP", 5)
     train_model(task, "siamese", defaults("recipes")["siamese"] | TINY | {"epochs": 1})
     scored = score_pairs(task.output, task.corpus, task.pairs, Hardware())
     splits, output = tmp_path / "splits.parquet", tmp_path / "embeddings.parquet"
     scored[["author_a", "split"]].rename(columns={"author_a": "author"}).to_parquet(splits)
-    embedding.embed_test_texts(task.output, task.corpus, splits, output, Hardware())
+    pipeline.embed_test_texts(task.output, task.corpus, splits, output, Hardware())
     texts, vectors = read_embeddings(output)
     test, of = scored.query("split == 'test'"), dict(zip(texts.text_id, vectors, strict=True))
     assert set(texts.author) == set(test.author_a)

@@ -10,8 +10,8 @@ from idiolect.workflow.digests import imports_in
 # Each may import from those before it.
 LAYERS = (
     *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
-    *("retrieval", "corpus", "text", "nn", "methods", "models", "training", "evaluation"),
-    *("fingerprints", "evidence", "forensic", "report", "experiments", "workflow"),
+    *("retrieval", "corpus", "text", "nn", "methods", "evaluation"),
+    *("fingerprints", "forensic", "report", "experiments", "workflow"),
     *("api", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"

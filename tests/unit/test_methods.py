@@ -3,6 +3,7 @@
 import shutil
 import sys
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -18,13 +19,27 @@ from idiolect.methods.models import fit_model, load_model, save_model
 from idiolect.methods.planning import ModelPlanner
 from idiolect.text.datasets import TextPairs, TrainingData
 from support.commands import result_of, write_posts
-from support.project import ROOT, TINY, defaults
+from support.project import EXAMPLES, TINY, defaults
 
-EXAMPLE = "support.method_example"
 SMALL = TINY | {"epochs": 2, "width": 16, "shapes": 40}
 AUTHORS = [f"a{number}" for number in range(12)] * 3
 TEXTS = [write_text(author, 0, Random(number)) for number, author in enumerate(AUTHORS)]
 ODD = ["the plot!", "", "a cable & " * 90, "λόγια"]
+
+
+@pytest.fixture
+def users_module(tmp_path, monkeypatch):
+    """Writes the docs' example, with one change, into the working folder, and returns its name."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    name, source = f"mine_{tmp_path.name}", EXAMPLES["word_rates.py"]
+
+    def write(old="", new=""):
+        assert old in source
+        (tmp_path / f"{name}.py").write_text(source.replace(old, new))
+        return name
+
+    return write
 
 
 def planned_model(recipe, **given):
@@ -42,12 +57,13 @@ def fitted(recipe, hardware, encoder_folder=None):
     return *fit_model(recipe, data, planned.settings, hardware), data.dev
 
 
-@pytest.mark.parametrize("recipe", [*METHODS.built_in(), EXAMPLE])
-def test_a_method_keeps_the_contract(recipe, hardware, encoder_folder, tmp_path):
+@pytest.mark.parametrize("recipe", [*METHODS.built_in(), "a user's"])
+def test_a_method_keeps_the_contract(recipe, hardware, encoder_folder, users_module):
+    recipe, folder = users_module() if recipe == "a user's" else recipe, Path("model")
     model, description, dev = fitted(recipe, hardware, encoder_folder)
-    save_model(model, description, tmp_path)
-    loaded, method = load_model(tmp_path, hardware), METHODS[recipe]
-    assert {path.suffix for path in files_under(tmp_path)} <= {
+    save_model(model, description, folder)
+    loaded, method = load_model(folder, hardware), METHODS[recipe]
+    assert {path.suffix for path in files_under(folder)} <= {
         ".json",
         ".md",
         ".safetensors",
@@ -101,27 +117,13 @@ def test_plain_strings_give_balanced_pairs_and_splits_that_share_no_author():
     assert not {*map(author_of.get, data.texts)} & {*map(author_of.get, data.dev.texts)}
 
 
-def test_a_users_settings_are_filled_in_and_checked():
-    assert planned_model(EXAMPLE).settings == {"words": 150}
+def test_a_users_settings_are_filled_in_and_checked(users_module):
+    name = users_module()
+    assert planned_model(name).settings == {"words": 150}
     with pytest.raises(IdiolectError, match=r"'models\.tested\.word'.*'words'"):
-        planned_model(EXAMPLE, word=3)
+        planned_model(name, word=3)
     with pytest.raises(IdiolectError, match=r"'models\.tested\.recipe' is 'statik'.*'static'"):
         planned_model("statik")
-
-
-@pytest.fixture
-def users_module(tmp_path, monkeypatch):
-    """Writes the example, with one change, into the working folder, and returns its name."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", sys.path[:])
-    name, source = f"mine_{tmp_path.name}", (ROOT / "tests/support/method_example.py").read_text()
-
-    def write(old="", new=""):
-        assert old in source
-        (tmp_path / f"{name}.py").write_text(source.replace(old, new))
-        return name
-
-    return write
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 from idiolect.evaluation.metrics import WeightedMetrics, measure
-from idiolect.training.threshold import equal_error_threshold
+from idiolect.text.datasets import equal_error_threshold
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -12,8 +12,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
 
-from idiolect.analysis.probing import frozen
-from idiolect.analysis.probing.trials import Context
+from idiolect.experiments.probes.neural import frozen
+from idiolect.experiments.probes.trials import Context
 from idiolect.methods.base import Hardware
 from idiolect.methods.contrastive import contrastive_loss
 from idiolect.methods.folder import read_description

@@ -12,8 +12,6 @@ import pytest
 import yaml
 import zstandard
 
-from idiolect.analysis.audit import audit_rows
-from idiolect.analysis.near_copies import near_copy_groups
 from idiolect.cli.arguments import parse
 from idiolect.cli.automatic import prepare
 from idiolect.cli.inputs import opened
@@ -22,6 +20,7 @@ from idiolect.config.layers import merge
 from idiolect.corpus.readers import limits
 from idiolect.corpus.reshaping import join
 from idiolect.corpus.simulated import simulate_reviews
+from idiolect.experiments.audit import audit_rows, near_copy_groups
 from idiolect.workflow.installation import planned
 from support.commands import call, result_of, write_posts
 from support.generated import write_blogs, write_convokit

@@ -4,7 +4,7 @@ import pytest
 from idiolect.config.layers import stack
 from idiolect.errors import IdiolectError
 from idiolect.files import write_json
-from idiolect.models.folder import Description, write_description
+from idiolect.methods.folder import Description, write_description
 from idiolect.report.cost import project_cost
 from idiolect.retrieval.addresses import check_addresses
 from idiolect.workflow.preflight import plan_preflight

@@ -26,8 +26,8 @@ from idiolect.experiments.probes.trials import (
     mean_f1,
     probe_rows,
 )
-from idiolect.models.hardware import Hardware
-from idiolect.training.recipes import train_model
+from idiolect.methods.base import Hardware
+from idiolect.workflow.pipeline import train_model
 from support.project import TINY, defaults
 
 PROBED, PROBES = defaults("probed"), defaults("probes")

@@ -9,10 +9,10 @@ from idiolect.corpus.words import WORD
 from idiolect.errors import Unsupported
 from idiolect.evaluation.geometry import graded_change, mean_pairwise_cosine
 from idiolect.experiments.analogies.offsets import AnalogyProbe, Stimuli
-from idiolect.models.device import Device
-from idiolect.models.embedder import Embedder
-from idiolect.models.folder import Description
-from idiolect.models.pretrained import load_tokenizer
+from idiolect.methods.folder import Description
+from idiolect.nn.device import Device
+from idiolect.nn.embedders import TokenEmbedder
+from idiolect.nn.pretrained import load_tokenizer
 from idiolect.text.shifts import Shift
 from support.encoders import build_encoder
 from support.project import defaults, planned
@@ -114,7 +114,7 @@ def test_the_random_baseline_replaces_a_twentieth_and_then_a_tenth(tokenizer):
         ]
 
 
-class Counting(Embedder):
+class Counting(TokenEmbedder):
     """Embeds a text as its counts of tokens, in which a swap always points one way."""
 
     def forward(self, batch):

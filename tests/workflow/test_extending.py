@@ -5,17 +5,11 @@ import re
 import pytest
 
 import idiolect
-from support.project import ROOT, Project, tables
+from support.project import EXAMPLES, Project, tables
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("extending")]
 
-EXAMPLES = dict(
-    re.findall(
-        r"Save\sthis\sas\s`(\w+\.py)`.*?```python\n(.*?)```",
-        (ROOT / "docs/architecture.md").read_text(),
-        re.S,
-    )
-)
+
 METHOD, EXPERIMENT = EXAMPLES
 
 

@@ -146,7 +146,7 @@ def test_a_fingerprint_method_or_its_encoder_changed(project):
     measured |= {f"plot_figure/blogs.{name}" for name in ("split_half", "stability")}
     expected = measured | {"match_halves/blogs.pv-dm", "match_years/blogs.pv-dm"}
     assert project.pending() == expected
-    project.edit("src/idiolect/training/static.py", "-scatter.centre", "scatter.centre")
+    project.edit("src/idiolect/methods/static.py", "-scatter.centre", "scatter.centre")
     assert {job for job in project.pending() - expected if "/" in job and "." in job} == {
         *trained("static"),
         *(f"{rule}/blogs.static" for rule in ("train_model", "embed_writing")),
@@ -204,8 +204,8 @@ def test_a_caption_and_a_claim_edited_rerun_no_analysis(project):
 
 
 def test_a_baseline_and_a_perturbation_edited(project):
-    project.edit("src/idiolect/text/glad_features.py", "5: 500", "5: 400")
-    project.edit("src/idiolect/text/views/sentences.py", "Random(text)", "Random(text * 2)")
+    project.edit("src/idiolect/methods/glad.py", "5: 500", "5: 400")
+    project.edit("src/idiolect/text/perturbations.py", "Random(text)", "Random(text * 2)")
     expected = trained("glad", "sroberta.sentences") | tables("verification", "errors", "ordering")
     elsewhere = {
         job.replace("amazon", name) for job in trained("glad") for name in ("reddit", "blogs")

@@ -31,7 +31,7 @@ def test_nothing_changed(project):
 
 
 def test_comments_edited(project):
-    project.edit("src/idiolect/training/loss.py", "def class_w", "# A note.\ndef class_w")
+    project.edit("src/idiolect/nn/objectives.py", "def class_w", "# A note.\ndef class_w")
     project.edit("src/idiolect/corpus/pairs.py", '"""Domain-balanced', '"""Balanced')
     project.edit("workflow/scripts/train_model.py", "with logged_to", "# A note.\nwith logged_to")
     project.edit("workflow/rules/train.smk", "rule train_model", "# A note.\nrule train_model")
@@ -52,7 +52,7 @@ def test_metrics_edited(project):
 
 
 def test_loss_edited(project):
-    project.edit("src/idiolect/training/loss.py", 'settings["alpha"] *', '2 * settings["alpha"] *')
+    project.edit("src/idiolect/nn/objectives.py", 'settings["alpha"] *', '2 * settings["alpha"] *')
     assert project.pending() == trained(*SIAMESE)
 
 
@@ -92,7 +92,7 @@ def test_input_of_one_corpus_changed(project):
 
 
 def test_code_of_one_model_edited(project):
-    project.edit("src/idiolect/models/untrained.py", "keepdim=True)", "keepdim=True) / 2")
+    project.edit("src/idiolect/nn/layers.py", "/ real.sum(", "/ 2 / real.sum(")
     assert project.pending() == trained("planted.untrained")
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from idiolect.errors import IdiolectError
-from idiolect.methods.schemas import RECIPES
+from idiolect.methods.base import METHODS
 from support.exhibits import EXHIBITS
 from support.project import BASELINES, ROOT, Project, planned
 
@@ -106,5 +106,5 @@ def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     }
     models = planned({"study": "preflight"}).models
     trained = [models[job.split(".", 1)[1]] for job in jobs if job.startswith("train_model")]
-    assert {model.recipe for model in trained} == set(RECIPES)
+    assert {model.recipe for model in trained} == set(METHODS.built_in())
     assert {model.settings.get("layers") for model in trained} == {None}

@@ -3,7 +3,6 @@
 from functools import cache, partial
 
 from idiolect.experiments.base import EXPERIMENTS
-from idiolect.seeds import derive_seed
 from idiolect.workflow.digests import code_digest
 from idiolect.workflow.sources import listing_digest
 from idiolect.workflow.steps import blanks_of, converted, flattened, outputs_of
@@ -29,7 +28,7 @@ def corpus_of(wildcards):
 
 
 def seed_of(step, wildcards, *names):
-    return derive_seed(STUDY.seed, step, STUDY.seed_name(wildcards.corpus), *names)
+    return corpus_of(wildcards).plan.seed(step, *names)
 
 
 def model_of(wildcards):

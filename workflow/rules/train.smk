@@ -23,10 +23,10 @@ rule train_model:
         mem_mb=needed("mem_mb", to_train),
         runtime=needed("runtime", to_train),
     params:
-        code=lambda w: code("train_model", *model_of(w).code("fit"), env=environment_name(w)),
+        code=lambda w: model_code("train_model", "fit", w),
         recipe=lambda w: model_of(w).recipe,
         settings=lambda w: model_of(w).settings,
-        seed=lambda w: seeds_of(w).training(model_of(w)),
+        seed=lambda w: seed_of("train", w, model_of(w).seeded_as),
         pretrained=lambda w, input: pretrained(w),
         pretrained_files=pretrained_listing,
         hardware=model_hardware,
@@ -56,7 +56,7 @@ rule score_pairs:
         mem_mb=needed("mem_mb", to_score),
         runtime=needed("runtime", to_score),
     params:
-        code=lambda w: code("score_pairs", *model_of(w).code("load"), env=environment_name(w)),
+        code=lambda w: model_code("score_pairs", "load", w),
         hardware=model_hardware,
     script:
         "../scripts/score_pairs.py"
@@ -80,7 +80,7 @@ rule embed_texts:
         mem_mb=needed("mem_mb", to_read_test_texts),
         runtime=needed("runtime", to_read_test_texts),
     params:
-        code=lambda w: code("embed_texts", *model_of(w).code("load"), env=environment_name(w)),
+        code=lambda w: model_code("embed_texts", "load", w),
         hardware=model_hardware,
     script:
         "../scripts/embed_texts.py"

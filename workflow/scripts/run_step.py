@@ -1,6 +1,5 @@
-from idiolect.methods.base import Hardware
-
 from idiolect.jobs import logged_to
+from idiolect.methods.base import Hardware
 from idiolect.workflow.steps import run_step
 
 with logged_to(snakemake.log[0]):

@@ -13,7 +13,6 @@ from idiolect.corpus.database import Limits
 from idiolect.corpus.filters import filter_corpus
 from idiolect.corpus.pairs import write_pairs
 from idiolect.corpus.survey import Survey, survey
-from idiolect.methods.planning import Seeds
 from idiolect.workflow.installation import CONFIG, read_preset
 from idiolect.workflow.plan import Study
 from idiolect.workflow.word_list import read_function_words
@@ -144,7 +143,7 @@ def prepare(source: Opened, study: Study) -> list[Path]:
     """The eligible texts, the splits and the pairs, beside the cleaned corpus."""
     paths = [source.cleaned.with_stem(name) for name in ("eligible", "splits", "pairs")]
     corpus, limits = study.corpora[source.name], Limits(machine.cores())
-    seeds = Seeds(study.seed, study.seed_name(source.name))
-    filter_corpus(source.cleaned, paths[0], source.funnel, corpus.filters, seeds.filters(), limits)
-    write_pairs(paths[0], paths[1], paths[2], corpus.splits, corpus.pairs, seeds.pairs())
+    filtering, pairing = corpus.plan.seed("filters"), corpus.plan.seed("pairs")
+    filter_corpus(source.cleaned, paths[0], source.funnel, corpus.filters, filtering, limits)
+    write_pairs(paths[0], paths[1], paths[2], corpus.splits, corpus.pairs, pairing)
     return paths

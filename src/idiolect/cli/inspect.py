@@ -3,9 +3,9 @@
 from argparse import Namespace
 from dataclasses import asdict
 
+from idiolect.cli.automatic import surveyed
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import aligned, show
-from idiolect.cli.suiting import surveyed
 
 
 def execute(given: Namespace) -> None:

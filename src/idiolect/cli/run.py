@@ -29,7 +29,7 @@ from idiolect.cli.output import printable, show
 from idiolect.config.layers import merge, read_yaml
 from idiolect.errors import IdiolectError
 from idiolect.files import atomically, is_writable
-from idiolect.report.tidy import read_table
+from idiolect.report.tables import read_table
 from idiolect.workflow.installation import CONFIG, WORKFLOW, planned
 
 log = logging.getLogger(__name__)

@@ -13,19 +13,19 @@ import yaml
 from filelock import FileLock, Timeout
 
 from idiolect import machine
-from idiolect.analysis.verification import Run, score_rows
 from idiolect.cli.automatic import Suited, prepare, suited_to_data, surveyed
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import show
 from idiolect.config.checks import one_of
 from idiolect.definitions import source_of
 from idiolect.errors import IdiolectError
+from idiolect.evaluation.metrics import Run, score_row
 from idiolect.evaluation.rows import Row
 from idiolect.evaluation.trials import calibrate
 from idiolect.files import is_writable
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.folder import CARD, DESCRIPTION, has_card, model_files, read_description
-from idiolect.methods.planning import Model, Seeds
+from idiolect.methods.planning import Model
 from idiolect.retrieval.encoders import fetch_encoder
 from idiolect.workflow.digests import package_digest
 from idiolect.workflow.installation import planned, read_preset
@@ -162,14 +162,14 @@ def execute(given: Namespace) -> None:
             log.info("Note: %s", remark)
         corpus, splits, pairs = prepare(source, study)
         model, trained, whole = study.models[given.model], scratch / "trained", scratch / "whole"
-        seeds = Seeds(study.seed, study.seed_name(source.name))
+        plan = study.corpora[source.name].plan
         task = Task(
             corpus,
             pairs,
             _pretrained(model, study, scratch),
             trained,
             work / "checkpoints",
-            seeds.training(model),
+            plan.seed("train", model.seeded_as),
             hardware,
             code=package_digest(),
         )
@@ -178,12 +178,10 @@ def execute(given: Namespace) -> None:
             raise IdiolectError(f"{given.model} cannot be trained: {reason}.")
         log.info("Testing and calibrating")
         score_pairs(trained, corpus, pairs, hardware).to_parquet(scores := scratch / "scores")
-        run = Run(source.name, {"model": given.model}, "score", trained, scores, seeds.corpus)
-        (row,) = score_rows(
-            "verification", [run], study.verification["bootstrap_samples"], study.seed
-        )
-        authors = study.corpora[source.name].calibration["max_authors"]
-        calibrate(trained, corpus, splits, whole, authors, seeds.calibration(), hardware)
+        run = Run(source.name, {"model": given.model}, "score", trained, scores, plan.seed_name)
+        row = score_row(run, study.verification["bootstrap_samples"], study.seed, fact="encoder")
+        authors = plan.settings["calibration"]["max_authors"]
+        calibrate(trained, corpus, splits, whole, authors, plan.seed("calibration"), hardware)
         install(whole, output)
     facts = read_description(output).facts
     result = row | {"folder": str(given.output), "dropped": source.dropped}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from idiolect.corpus.schema import CELLS
 from idiolect.evaluation.rows import Row, training_behind
-from idiolect.models.folder import read_description
+from idiolect.methods.folder import read_description
 from idiolect.seeds import derive_seed
 
 METRICS = ("accuracy", "f1", "auc")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from idiolect.models.folder import Description
+from idiolect.methods.folder import Description
 
 Row = dict[str, Any]
 Z_95 = 1.959964

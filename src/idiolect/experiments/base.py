@@ -16,11 +16,9 @@ from idiolect.config.checks import known_keys, mapping, names
 from idiolect.definitions import Registry
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
-from idiolect.methods.base import METHODS
-from idiolect.methods.planning import Model
+from idiolect.methods.base import METHODS, Needs
+from idiolect.methods.planning import Model, ModelPlanner
 from idiolect.seeds import derive_seed
-from idiolect.workflow.models import ModelPlanner
-from idiolect.workflow.requests import Needs
 
 Labels = dict[str, str]
 Files = Path | Sequence[Path] | Mapping[str, Path]

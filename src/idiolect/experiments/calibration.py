@@ -40,7 +40,7 @@ def calibrated(corpus: CorpusPlan) -> list[Labels]:
 
 
 def _job(corpus: CorpusPlan, model: str) -> Job:
-    max_authors = corpus.settings["calibration"]["max_authors"]
+    max_authors: int = corpus.settings["calibration"]["max_authors"]
 
     def texts() -> int:
         authors = min(corpus.count("authors", "test"), max_authors)
@@ -72,7 +72,7 @@ EXPERIMENT = Experiment(
             _job,
             TABLES,
             {"output": "calibrated/{corpus}/{model}/"},
-            "idiolect.evidence.calibrating.calibrate",
+            "idiolect.evaluation.trials.calibrate",
         )
     ],
     [

@@ -15,7 +15,7 @@ from idiolect.experiments.base import (
     changes_to_models,
 )
 from idiolect.files import digest_of
-from idiolect.workflow.models import ModelPlanner
+from idiolect.methods.planning import ModelPlanner
 
 SHOWN = ("same_margin", "different_margin", "alpha", "mask_rate")
 

@@ -33,7 +33,7 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
-from idiolect.models.folder import Description, read_description
+from idiolect.methods.folder import Description, read_description
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,

@@ -10,6 +10,7 @@ from idiolect.experiments.base import (
     ScoreRow,
     ScoreTable,
 )
+from idiolect.methods.planning import ModelPlanner
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
@@ -22,7 +23,6 @@ from idiolect.report.claims import (
     has_learnt,
     was_run,
 )
-from idiolect.workflow.models import ModelPlanner
 
 
 def _plan_models(given: dict[str, object], planner: ModelPlanner) -> dict[str, str]:

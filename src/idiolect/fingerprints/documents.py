@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import load_model
+from idiolect.methods.base import Hardware
+from idiolect.methods.models import load_model
 from idiolect.progress import progress
 
 FEWEST_AUTHORS = 4

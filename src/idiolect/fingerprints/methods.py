@@ -19,7 +19,7 @@ from idiolect.evaluation.rows import notes
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.terms import Splitter, count_terms, words, words_as_typed
 from idiolect.fingerprints.vectors import Fingerprints, write_fingerprints
-from idiolect.models.folder import read_description
+from idiolect.methods.folder import read_description
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,8 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.preprocessing import normalize
 
-from idiolect.analysis.idiolects import Vectors, score_authors
-from idiolect.analysis.offsets import mean_pairwise_cosine
-from idiolect.fingerprints.graph import Graph
-from idiolect.fingerprints.similarity import Similarity
+from idiolect.evaluation.geometry import Vectors, mean_pairwise_cosine, score_authors
+from idiolect.fingerprints.similarity import Graph, Similarity
 from idiolect.fingerprints.vectors import Fingerprints
 
 DRAWS, NEAREST, FEWEST_TEXTS, RANDOM_HALVINGS = 20, 5, 3, 20

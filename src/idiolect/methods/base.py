@@ -102,6 +102,7 @@ class Method:
     needs: Needs = WITHOUT_TORCH
     embeds: bool = False  # its models are Embedders, and so serve the analyses and fingerprints
     distributed: bool = False  # one training can use several processes
+    same_author_only: bool = False  # its steps take only those pairs, which halves an epoch
     full_size_on_cpu: bool = False  # `idiolect train` need not cut it down without a GPU
     borrows: type | None = None  # the settings that it takes from the model that `like` names
     lends_settings: bool = False  # `like` may name one of its models

@@ -42,7 +42,7 @@ class Settings(FineTuning):
     view: Perturbation
 
 
-METHOD = Method(Settings, needs=NETWORK, embeds=True, distributed=True)
+METHOD = Method(Settings, needs=NETWORK, embeds=True, distributed=True, same_author_only=True)
 
 
 class ContrastiveEncoder(TextEncoder):

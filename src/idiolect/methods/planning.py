@@ -22,7 +22,6 @@ from idiolect.definitions import source_of
 from idiolect.errors import IdiolectError
 from idiolect.methods.base import METHODS, Method, Needs
 from idiolect.nn.settings import Encoder
-from idiolect.seeds import derive_seed
 
 DEFAULT_RECIPE = "siamese"  # of a model that names none
 ENCODERS = Path("resources/encoders")
@@ -164,23 +163,3 @@ class ModelPlanner:
             raise IdiolectError(f"An experiment needs the name '{name}': rename that model.")
         self.models[name] = model
         return name
-
-
-@dataclass(frozen=True)
-class Seeds:
-    """Of the steps from a corpus to a calibrated model, for the rules and the commands alike."""
-
-    study: int
-    corpus: str  # its `seed_name`
-
-    def filters(self) -> int:
-        return derive_seed(self.study, "filters", self.corpus)
-
-    def pairs(self) -> int:
-        return derive_seed(self.study, "pairs", self.corpus)
-
-    def training(self, model: Model) -> int:
-        return derive_seed(self.study, "train", self.corpus, model.seeded_as)
-
-    def calibration(self) -> int:
-        return derive_seed(self.study, "calibration", self.corpus)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from idiolect.corpus.words import WORD_OR_MARK
 from idiolect.files import read_json
-from idiolect.models.folder import read_description
+from idiolect.methods.folder import read_description
 
 SCORING_SHARE = 1 / 3  # of a training pair's time: a forward pass and no backward one
 

@@ -24,9 +24,7 @@ from idiolect.experiments.base import (
     analysable,
     changes_to_models,
 )
-from idiolect.methods.planning import Model
-from idiolect.workflow.encoders import EncoderSource
-from idiolect.workflow.models import ModelPlanner
+from idiolect.methods.planning import EncoderSource, Model, ModelPlanner
 from idiolect.workflow.sources import Source, plan_sources
 from idiolect.workflow.word_list import read_function_words
 

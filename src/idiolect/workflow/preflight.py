@@ -10,7 +10,7 @@ from idiolect.config import schema
 from idiolect.config.checks import section
 from idiolect.config.layers import stack
 from idiolect.errors import IdiolectError
-from idiolect.workflow.models import Model
+from idiolect.methods.planning import Model
 from idiolect.workflow.plan import Corpus, Study, plan_study
 
 
@@ -32,7 +32,7 @@ def _pairs(corpus: Corpus, model: Model, authors: int) -> dict[str, int]:
     training = round(2 * authors * train * (corpus.pairs["per_training_author"] or each))
     training = min(training, model.settings.get("max_pairs") or training)
     return {
-        "train": training // 2 if model.recipe == "contrastive" else training,  # positives alone
+        "train": training // 2 if model.method.same_author_only else training,
         "dev": round(2 * authors * dev * each),
         "test": round(2 * authors * test * each),
     }

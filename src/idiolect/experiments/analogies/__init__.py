@@ -20,6 +20,7 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
+from idiolect.methods.planning import ModelPlanner
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
@@ -31,7 +32,6 @@ from idiolect.report.claims import (
     was_run,
 )
 from idiolect.report.figures import COLOURS, numbers, say
-from idiolect.workflow.models import ModelPlanner
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

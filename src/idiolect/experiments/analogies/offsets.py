@@ -23,9 +23,9 @@ from idiolect.evaluation.geometry import (
 )
 from idiolect.evaluation.rows import Row, not_run, training_behind, with_interval
 from idiolect.experiments.analogies import Settings
-from idiolect.models.folder import Description, read_description
-from idiolect.models.hardware import Hardware
-from idiolect.models.scoring import load_model
+from idiolect.methods.base import Hardware
+from idiolect.methods.folder import Description, read_description
+from idiolect.methods.models import load_model
 from idiolect.text.shifts import Shift
 from idiolect.text.tokens import Tokens, token_ids, truncate
 

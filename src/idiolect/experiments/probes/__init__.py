@@ -26,6 +26,7 @@ from idiolect.experiments.base import (
     Table,
     rows_so_far,
 )
+from idiolect.methods.base import NETWORK, Growth, Needs
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Absent,
@@ -38,7 +39,6 @@ from idiolect.report.claims import (
     first_row,
 )
 from idiolect.report.figures import COLOURS, numbers, say
-from idiolect.workflow.requests import NETWORK, Growth, Needs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -10,8 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from idiolect.experiments.probes.trials import Classifier, Context, Trial
-from idiolect.text.stylometry import TEXTS_PER_CHUNK, TEXTS_TO_FIT, Stylometry
-from idiolect.text.tagging import tag
+from idiolect.text.stylometry import TEXTS_PER_CHUNK, TEXTS_TO_FIT, Stylometry, tag
 
 
 def lexical(texts: list[str], context: Context) -> list[Classifier]:

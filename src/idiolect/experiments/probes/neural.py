@@ -13,13 +13,12 @@ from torch import Tensor, nn
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.rows import training_behind
 from idiolect.experiments.probes.trials import Classifier, Context, Rows, Trial
-from idiolect.models.device import Device, choose_device
-from idiolect.models.encoder import TextEncoder
-from idiolect.models.folder import Description, read_description
-from idiolect.models.passes import by_length
-from idiolect.models.pretrained import load_pretrained
-from idiolect.models.scoring import load_model
-from idiolect.models.weights import weights_of
+from idiolect.methods.folder import Description, read_description
+from idiolect.methods.models import load_model
+from idiolect.nn.device import Device, by_length, choose_device
+from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.pretrained import load_pretrained
+from idiolect.nn.weights import weights_of
 
 
 def two_layer_head(width: int, trial: Trial, device: Device) -> nn.Module:

@@ -18,7 +18,7 @@ from idiolect.definitions import imported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run, notes
 from idiolect.experiments.probes import FAMILIES, Probes
-from idiolect.models.hardware import Hardware
+from idiolect.methods.base import Hardware
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
