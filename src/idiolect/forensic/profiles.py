@@ -56,7 +56,7 @@ def profiles(texts: pd.DataFrame, vectors: Vectors, threshold: float) -> dict[st
     """Consistency is the mean cosine between her texts, which their number does not bias."""
     units, rows_of = normalize(vectors), dict(sorted(texts.groupby("author").indices.items()))
     names, settings = list(rows_of), {"draws": DRAWS, "fixed_texts": 2}
-    scored, _ = score_authors(texts[["text_id", "author"]], units, threshold, settings, 0)  # type: ignore[arg-type]
+    scored, _ = score_authors(texts[["text_id", "author"]], units, threshold, settings, 0)
     measures = {
         "distinctiveness": scored["distinctiveness"].tolist(),
         "consistency": [

@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer, models, pre_tokenizers
 from torch import Tensor, nn
@@ -56,7 +57,10 @@ class LstmEncoder(TokenEmbedder):
         return super().tokenise(prepared, windows)
 
     def forward(self, batch: Batch) -> Tensor:
-        ids, real = on_device(batch.ids, batch.lengths, self.device)
+        # The word tokeniser adds no special tokens, so an empty text is read as one of padding.
+        padding = np.full((len(batch.ids), 1), self.tokenizer.pad_token_id or 0)
+        padded = batch.ids if batch.ids.size else padding
+        ids, real = on_device(padded, np.maximum(batch.lengths, 1), self.device)
         states = self.embedding(ids)
         for layer in self.layers:
             states = layer(states, real)
