@@ -36,7 +36,9 @@ rule read_source:
         mem_mb=memory(6000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=lambda w: code("read_source", f"idiolect.corpus.readers.{corpus_of(w).origin['format']}"),
+        code=lambda w: code(
+            "read_source", f"idiolect.corpus.readers.{corpus_of(w).origin['format']}"
+        ),
         sources=lambda w: described(corpus_of(w).texts[w.part]),
         paths=lambda w: paths(corpus_of(w).texts[w.part]),
         optional=lambda w, input: corpus_of(w).texts[w.part][0].optional,

@@ -170,16 +170,16 @@ def _find_experiments(config: Mapping[str, Any], config_folder: Path) -> dict[st
     found = {
         name: EXPERIMENTS[name] for name in (*always, *usual, *EXPERIMENTS.built_in(), *listed)
     }
-    for name, experiment in found.items():
-        functions = [step.name for step in experiment.steps if not step.function]
-        for function in [*functions, *(f"draw_{figure.name}" for figure in experiment.figures)]:
-            require_definition(EXPERIMENTS.module(name), function)
     declared = found.values()
     _require_distinct("table", (table.name for e in declared for table in e.tables))
     _require_distinct("step", (step.name for e in declared for step in e.steps))
     _require_distinct("figure", (figure.name for e in declared for figure in e.figures))
     keys = [key for e in declared for key in (*e.sections, *e.study_settings)]
     _require_distinct("setting", [*keys, *TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS])
+    for name, experiment in found.items():
+        functions = [step.name for step in experiment.steps if not step.function]
+        for function in [*functions, *(f"draw_{figure.name}" for figure in experiment.figures)]:
+            require_definition(EXPERIMENTS.module(name), function)
     return found
 
 
