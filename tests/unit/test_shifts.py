@@ -18,7 +18,8 @@ from support.encoders import build_encoder
 from support.project import defaults, planned
 from support.prose import random_texts
 
-SHIFTS = {name: Shift(**shift) for name, shift in planned({}).shifts.items()}
+CORPUS = next(iter(planned({}).corpora.values()))
+SHIFTS = {name: Shift(**shift) for name, shift in CORPUS.settings["shifts"].items()}
 TEXTS = random_texts(300)
 
 
