@@ -133,7 +133,9 @@ def test_a_tercile_stops_on_its_own_authors_and_is_tested_on_the_development_one
     task_for, tmp_path
 ):
     task = task_for(100)
-    scored = authors(30).assign(author=task.read_pairs("test").author_a.unique())
+    scored = authors(30).assign(
+        author=pd.read_parquet(task.pairs).query("split == 'test'").author_a.unique()
+    )
     for name, path in partitioned(task, scored, tmp_path).items():
         pairs = pd.read_parquet(path)
         train, dev = (
@@ -147,7 +149,7 @@ def test_a_tercile_stops_on_its_own_authors_and_is_tested_on_the_development_one
 
 def test_more_authors_are_held_out_until_they_give_a_pair(task_for, tmp_path):
     task = task_for(100)
-    names = task.read_pairs("test").author_a.unique()
+    names = pd.read_parquet(task.pairs).query("split == 'test'").author_a.unique()
     scored, texts = authors(30).assign(author=names), pd.read_parquet(task.corpus)
     first = pd.read_parquet(partitioned(task, scored, tmp_path)["random"]).query("split == 'dev'")
     texts.loc[texts.author.isin(first.author_a), "thread"] = "one thread"

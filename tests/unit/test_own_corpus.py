@@ -182,7 +182,7 @@ def test_a_study_is_suited_to_the_data_and_the_machine(tmp_path):
     (chosen, small), (_, large) = suited(path), suited(path, gpu=True)
     assert (small.name, list(small.corpora)) == ("paper-corpus", ["paper-corpus"])
     assert [plan.models["sroberta"].settings["layers"] for plan in (small, large)] == [1, None]
-    assert small.corpora[small.name].attributes == ["ses", "team", "domain"]
+    assert small.corpora[small.name].plan.attributes == ["team"]
     assert list(chosen.skipped) == ["sbert, adhominem and the concat models"]
 
     random = Random(0)
