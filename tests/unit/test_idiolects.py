@@ -144,7 +144,10 @@ def test_a_tercile_stops_on_its_own_authors_and_is_tested_on_the_development_one
         )
         assert (len(train), len(dev)) == (7, 3)
         assert train | dev == set(tercile_of(scored, name, 0))
-        assert pairs[pairs.split == "test"].b.tolist() == task.read_pairs("dev").b.tolist()
+        assert (
+            pairs[pairs.split == "test"].b.tolist()
+            == pd.read_parquet(task.pairs).query("split == 'dev'").b.tolist()
+        )
 
 
 def test_more_authors_are_held_out_until_they_give_a_pair(task_for, tmp_path):

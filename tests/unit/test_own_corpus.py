@@ -192,7 +192,7 @@ def test_a_study_is_suited_to_the_data_and_the_machine(tmp_path):
     assert greek.corpora[greek.name].filters["join_short"]
     assert "xlm" in greek.models["static"].settings["encoder"]
     assert {"probes", "stability", "word_classes", "analogies"} < set(chosen.skipped)
-    assert not set(chosen.skipped) & set(greek.corpora[greek.name].experiments.names)
+    assert not set(chosen.skipped) & set(greek.corpora[greek.name].plan.experiments)
     message = call("run", "--corpus", path, "--no-join-short", status=2)
     assert "'filters.min_words = 50' went from 300 texts by 9 authors to 0 texts by 0" in message
     assert "--min-words" in message
