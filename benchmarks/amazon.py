@@ -12,7 +12,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
 from idiolect.corpus.filters import filter_corpus
 from idiolect.corpus.funnel import Funnel
@@ -26,7 +26,7 @@ RARE_PIECES = ["<br />", "&amp;", "\n\n", "\n", "http://example.com/a"]
 def _block(size: int, authors: int, random: np.random.Generator) -> pl.DataFrame:
     """Zipf's words, with the fields of 2018 and a median of 35 words a review."""
     letters = np.random.default_rng(0).integers(97, 123, (30_000, 9), np.uint8)
-    words = [own[: 2 + len(str(rank))].tobytes().decode() for rank, own in enumerate(letters)]
+    words = [word[: 2 + len(str(rank))].tobytes().decode() for rank, word in enumerate(letters)]
     words[20:20] = [".", ","]
     words[200:200] = RARE_PIECES
     ends = np.cumsum([0, *random.lognormal(3.55, 1, size).astype(int) + 1], dtype=np.int32)
@@ -68,14 +68,14 @@ def read(sources: list[Path]) -> None:
     with ThreadPoolExecutor(CORES) as pool:
         list(
             pool.map(
-                lambda own: read_records([own], own.with_suffix(".parquet"), "amazon"), sources
+                lambda path: read_records([path], path.with_suffix(".parquet"), "amazon"), sources
             )
         )
 
 
 def clean(sources: list[Path]) -> Funnel:
     records, output = (
-        [own.with_suffix(".parquet") for own in sources],
+        [path.with_suffix(".parquet") for path in sources],
         sources[0].parent / "cleaned",
     )
     return clean_corpus(records, output, "amazon", CONFIG["cleaning"], Limits(CORES))

@@ -8,8 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from idiolect.corpus.pairs import read_text_index, sample_pairs
-from idiolect.corpus.splits import split_authors
+from idiolect.corpus.pairs import read_text_index, sample_pairs, split_authors
 from measure import CONFIG, apart, require, timed
 
 

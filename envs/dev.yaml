@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.13
   - babel=2.18.0
+  - chardet=7.4.3
   - filelock=4.2.0
   - gensim=4.4.0
   - hatchling=1.32.4
@@ -26,6 +27,7 @@ dependencies:
   - python-isal=1.8.0
   - pytorch=2.10.0=cpu*
   - pyyaml=6.0.3
+  - pyzstd=0.19.1
   - requests=2.34.2
   - ruff=0.16.9
   - safetensors=0.7.0

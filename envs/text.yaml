@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.13
   - babel=2.18.0
+  - chardet=7.4.3
   - gensim=4.4.0
   - jinja2=3.1.6
   - matplotlib-base=3.11.2
@@ -16,10 +17,10 @@ dependencies:
   - python-dateutil=2.9.0.post0
   - python-duckdb=1.5.1
   - python-isal=1.8.0
+  - pyzstd=0.19.1
   - scikit-learn=1.9.1
   - scipy=1.18.1
   - tqdm=4.70.1
-  - zstandard=0.25.0
   - pip
   - pip:
       # Later versions download a dictionary at run time, and scores move between versions.

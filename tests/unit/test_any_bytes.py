@@ -7,10 +7,10 @@ from random import Random
 
 import pytest
 
-from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.archives import Members
+from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
-from idiolect.corpus.detection import detect_format
-from idiolect.corpus.readers.members import Members
+from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.reading import read_records
 from idiolect.errors import IdiolectError
 from idiolect.evidence.pan import read_pairs
@@ -39,11 +39,11 @@ PIECES = [b"\0", b"\xff\xfe", b'"', b"\\ud83d", b"[", b"{", b"\n", b"9" * 30, b"
 
 
 def mangled(data, random):
-    own = bytearray(data)
+    damaged = bytearray(data)
     for _ in range(random.randint(1, 4)):
-        place = random.randrange(len(own) + 1)
-        own[place : place + random.randrange(9)] = random.choice([*PIECES, random.randbytes(3)])
-    return bytes(own)
+        place = random.randrange(len(damaged) + 1)
+        damaged[place : place + random.randrange(9)] = random.choice([*PIECES, random.randbytes(3)])
+    return bytes(damaged)
 
 
 def as_tar(name, data):
@@ -67,8 +67,9 @@ def test_a_source(tmp_path, source_format):
             read.append(tmp_path / str(number))
         except IdiolectError as error:
             assert "source.tar" in str(error)
-    markup = {"pushshift": "reddit", "convokit": "reddit"}.get(source_format, source_format)
-    funnel = clean_corpus(read, tmp_path / "cleaned", markup, defaults("cleaning"), Limits(1))
+    funnel = clean_corpus(
+        read, tmp_path / "cleaned", source_format, defaults("cleaning"), Limits(1)
+    )
     assert funnel.rows[0]["texts"] >= len(read) > 3
 
 

@@ -3,38 +3,39 @@ from datetime import datetime
 import polars as pl
 import pytest
 
-from idiolect.corpus.cleaning.corpus import clean_corpus
-from idiolect.corpus.cleaning.texts import clean_texts
+from idiolect.corpus.cleaning import clean_corpus, clean_texts
 from idiolect.corpus.database import Limits
-from idiolect.corpus.readers.records import RECORDS
+from idiolect.corpus.records import RECORDS
 from idiolect.corpus.schema import CORPUS
 from support.project import defaults
 
 SETTINGS = defaults("cleaning")
 
 
-def cleaned(text, markup, author="writer@example.org"):
+def cleaned(text, source_format, author="writer@example.org"):
     row = {"author": author, "author_name": "Given Family", "text": text}
-    return clean_texts(pl.from_dicts([row], schema=RECORDS), markup, SETTINGS).row(0, named=True)
+    return clean_texts(pl.from_dicts([row], schema=RECORDS), source_format, SETTINGS).row(
+        0, named=True
+    )
 
 
-@pytest.mark.parametrize("markup", ["amazon", "blogs", "mail", "reddit"])
-def test_style_is_kept(markup):
+@pytest.mark.parametrize("source_format", ["amazon", "blogs", "mail", "pushshift"])
+def test_style_is_kept(source_format):
     text = "i LOVE it!!!  R&D,this&not that <3 <grin> a<b and c>d :-) awww.so\n\n  *so* good... Ώρα"
-    assert cleaned(text, markup)["text"] == text
+    assert cleaned(text, source_format)["text"] == text
 
 
 @pytest.mark.parametrize(
-    ("markup", "text", "own"),
+    ("source_format", "text", "kept"),
     [
         ("amazon", 'See <a href="/x">this</a>.<br />Go &amp; &#34;buy', 'See this.\nGo & "buy'),
         ("amazon", "[[VIDEOID:1f]] Like [[ASIN:B01 the old one]]", "Like the old one"),
         ("amazon", "&lt;b&gt; is bold &notreal;", "<b> is bold &notreal;"),
         ("blogs", "\r\r\n  Read  urlLink this&nbsp;now\r\nOk ", "Read this now\nOk"),
-        ("reddit", "&gt; theirs\nstill theirs\n\nMine\n\n&gt;more\n\nAgain", "Mine\n\nAgain"),
-        ("reddit", "A [cat](https://x.org/a_(b)) at https://x.org/c.", "A cat at."),
-        ("reddit", "&gt;!spoiler!&lt; 2 &gt; 1&amp;#x200B; \\*", "spoiler 2 > 1 *"),
-        ("reddit", "Try\n```\nrm x\n```", "Try"),
+        ("pushshift", "&gt; theirs\nstill theirs\n\nMine\n\n&gt;more\n\nAgain", "Mine\n\nAgain"),
+        ("pushshift", "A [cat](https://x.org/a_(b)) at https://x.org/c.", "A cat at."),
+        ("pushshift", "&gt;!spoiler!&lt; 2 &gt; 1&amp;#x200B; \\*", "spoiler 2 > 1 *"),
+        ("pushshift", "Try\n```\nrm x\n```", "Try"),
         ("mail", "On 1 May 2002, A B <a@x>\nwrote:\n\n> theirs\n\nMine", "Mine"),
         ("mail", "One\n\nAB> theirs\n| theirs\nTwo", "One\n\nTwo"),
         ("mail", "On 19/08/02 12:29, A wrote:\n) theirs\n\nMine\n# root", "Mine\n# root"),
@@ -54,8 +55,8 @@ def test_style_is_kept(markup):
         ),
     ],
 )
-def test_what_is_not_the_authors_own_goes(markup, text, own):
-    assert cleaned(text, markup)["text"] == own
+def test_what_is_not_the_authors_own_goes(source_format, text, kept):
+    assert cleaned(text, source_format)["text"] == kept
 
 
 @pytest.mark.parametrize(
@@ -70,13 +71,13 @@ def test_what_is_not_the_authors_own_goes(markup, text, own):
     ],
 )
 def test_bots_and_empty_texts(author, text, dropped):
-    assert cleaned(text, "reddit", author)["dropped"] == dropped
+    assert cleaned(text, "pushshift", author)["dropped"] == dropped
 
 
 def clean(tmp_path, rows, **settings):
     records, output = tmp_path / "records.parquet", tmp_path / "cleaned.parquet"
     pl.from_dicts(rows, schema=RECORDS).write_parquet(records)
-    funnel = clean_corpus([records], output, "reddit", SETTINGS | settings, Limits())
+    funnel = clean_corpus([records], output, "pushshift", SETTINGS | settings, Limits())
     return pl.read_parquet(output), funnel.rows
 
 
@@ -120,7 +121,7 @@ def test_closing_lines_that_an_author_repeats_go(tmp_path):
         ("c", "Posted\ntwice"),
     ]
     rows = [{"author": author, "text": text} for author, text in texts]
-    own = ["One\nCons:\nnone", "Two\nCons:\nsome", "My motto", "Three\nCheers", "Posted\ntwice"]
-    assert clean(tmp_path, rows)[0]["text"].to_list() == own
+    kept = ["One\nCons:\nnone", "Two\nCons:\nsome", "My motto", "Three\nCheers", "Posted\ntwice"]
+    assert clean(tmp_path, rows)[0]["text"].to_list() == kept
     untouched = clean(tmp_path, rows, signature_repeats=None)[0]
     assert untouched["text"].to_list() == [text for _, text in texts[:-1]]

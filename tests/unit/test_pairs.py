@@ -4,8 +4,7 @@ from random import Random
 
 import pytest
 
-from idiolect.corpus.pairs import Text, sample_pairs
-from idiolect.corpus.splits import split_authors
+from idiolect.corpus.pairs import Text, sample_pairs, split_authors
 from idiolect.errors import IdiolectError
 
 SHARES = {"train": 0.4, "dev": 0.2, "test": 0.4}

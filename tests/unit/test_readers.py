@@ -10,9 +10,8 @@ import polars as pl
 import pytest
 import zstandard
 
-from idiolect.corpus.prices import parse_price, read_prices
-from idiolect.corpus.readers import json_lines
-from idiolect.corpus.readers.blog_dates import parse_date
+from idiolect.corpus.formats.amazon import parse_price, read_prices
+from idiolect.corpus.formats.blogs import parse_date
 from idiolect.corpus.reading import read_records, verify_checksums
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
@@ -125,7 +124,7 @@ def test_json_lines_as_other_systems_save_them(read, encoding, end):
 
 
 def test_no_record_is_lost_between_blocks(read, monkeypatch):
-    monkeypatch.setattr(json_lines, "BLOCK_BYTES", 150)
+    monkeypatch.setattr("idiolect.corpus.records.BLOCK_BYTES", 150)
     content = lines(*(COMMENT | {"body": str(number)} for number in range(40)))
     assert read("pushshift", "c.jsonl", content)["text"].to_list() == [str(n) for n in range(40)]
 

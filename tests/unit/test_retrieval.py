@@ -8,11 +8,9 @@ import pytest
 
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
-from idiolect.retrieval import retries
-from idiolect.retrieval.download import download
-from idiolect.retrieval.encoders import fetch_encoder
-from idiolect.retrieval.groups import group_of
-from idiolect.retrieval.npm import fetch_package
+from idiolect.workflow.downloads.encoders import fetch_encoder
+from idiolect.workflow.downloads.fetch import TransientError, download, fetch_package, with_retries
+from idiolect.workflow.downloads.records import group_of
 
 CONTENT = Random(0).randbytes(600_000)
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
@@ -102,10 +100,10 @@ def test_the_wait_doubles(monkeypatch):
     monkeypatch.setattr("time.sleep", waits.append)
 
     def fail():
-        raise retries.TransientError("down")
+        raise TransientError("down")
 
     with pytest.raises(IdiolectError, match="down"):
-        retries.with_retries(fail, "it", {"attempts": 4, "first_wait_seconds": 2})
+        with_retries(fail, "it", {"attempts": 4, "first_wait_seconds": 2})
     assert waits == [2, 4, 8]
 
 

@@ -16,10 +16,10 @@ import polars as pl
 import pytest
 import zstandard
 
-from idiolect.corpus.attributes import read_attributes
-from idiolect.corpus.cleaning.table import clean
-from idiolect.corpus.readers.dates import parse_time
+from idiolect.corpus.dates import parse_time
+from idiolect.corpus.formats.table import clean
 from idiolect.corpus.reading import read_records
+from idiolect.corpus.survey import read_attributes
 from idiolect.errors import IdiolectError
 from support.generated import write_blogs
 from support.project import defaults
@@ -64,7 +64,7 @@ def zipped(name, data):
 
 
 RECORDS = [dict(zip(HEADER, row, strict=True)) for row in spelt()]
-NESTED = [{"user": {"screen_name": own.pop("screen_name")}, **own} for own in map(dict, RECORDS)]
+NESTED = [{"user": {"screen_name": row.pop("screen_name")}, **row} for row in map(dict, RECORDS)]
 PARQUET = pd.DataFrame(ROWS, columns=HEADER).to_parquet()
 SAVED = {
     "clean.csv": delimited(),
@@ -116,6 +116,33 @@ def test_however_it_was_saved(tmp_path, name):
     assert {path.name for path in tmp_path.rglob("*") if path.is_file()} == {name, "records"}
 
 
+@pytest.mark.parametrize("rows_above", [0, 700])
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1252", "Ça va très bien, merci à vous"),
+        ("cp1250", "Včera jsem šel do města a koupil čerstvý chléb. Děti ještě spí."),
+        ("cp1253", "Καλημέρα"),
+        ("cp1251", "Вчера мы долго гуляли по городу."),
+        ("cp866", "Вчера мы долго гуляли по городу."),
+        ("koi8-r", "Вчера мы долго гуляли по городу."),
+        ("shift_jis", "昨日は川の近くをゆっくり散歩しました。"),
+        ("euc_jp", "昨日は川の近くをゆっくり散歩しました。"),
+        ("gbk", "我们昨天在河边散步，然后回家吃饭。"),
+        ("big5", "我們昨天在河邊散步，然後回家吃飯。"),
+        ("euc_kr", "어제는 강가를 따라 천천히 걸었습니다."),
+    ],
+)
+def test_old_encodings(tmp_path, encoding, text, rows_above):
+    data = "user,text\n" + "a,plain words\n" * rows_above + f"b,{text.replace(',', '')}\n"
+    assert read(tmp_path, data.encode(encoding))[-1][2] == text.replace(",", "")
+
+
+def test_a_stray_byte_does_not_make_unicode_an_old_encoding(tmp_path):
+    data = "user,text\na,昨日は散歩しました\nb,caf".encode() + b"\xe9\n"
+    assert [row[2] for row in read(tmp_path, data)] == ["昨日は散歩しました", "café"]
+
+
 def test_a_tsv_with_no_quoting_keeps_its_quotation_marks(tmp_path):
     texts = ['"Hello," she said', '"unclosed', 'closed"']
     data = "user\ttext\n" + "".join(f"a\t{text}\n" for text in texts)
@@ -145,7 +172,6 @@ def test_a_comment_above_json_lines_is_counted(tmp_path, above):
         (delimited(spelt("%d %B")), "'28 April', which is no date"),
         (delimited().replace(b"plain", b'"never closed'), "line 4: unexpected end of data"),
         (b"user,text\n" + b"a,unquoted, commas\n" * 3 + b"b,none\n", "3 of the 4 rows"),
-        ("user,text\na,Καλημέρα\n".encode("cp1253"), "line 2, is neither Unicode.*--encoding"),
         (workbook()[:-30], "damaged or cut short"),
         (PARQUET[:-30], "is damaged"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "Save it as .xlsx"),

@@ -4,6 +4,11 @@
 CORPUS = f"{RESULTS}/corpora/{{corpus}}"
 
 
+def format_code(script, wildcards):
+    """The script imports its corpus's format by name, so no other format counts."""
+    return code(script, f"corpus.formats.{corpus_of(wildcards).origin['format']}")
+
+
 rule simulate_reviews:
     output:
         archive="resources/simulated/{kind}-{authors}.zip",
@@ -36,7 +41,7 @@ rule read_source:
         mem_mb=memory(6000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=lambda w: code("read_source", f"corpus.readers.{corpus_of(w).origin['format']}"),
+        code=lambda w: format_code("read_source", w),
         sources=lambda w: described(corpus_of(w).texts[w.part]),
         paths=lambda w: paths(corpus_of(w).texts[w.part]),
         optional=lambda w, input: corpus_of(w).texts[w.part][0].optional,
@@ -82,7 +87,7 @@ rule read_attribute:
         mem_mb=memory(4000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=code("read_attribute"),
+        code=lambda w: format_code("read_attribute", w),
         sources=lambda w: described(text_sources(w)),
         paths=lambda w: paths(text_sources(w)),
         settings=reading_settings,
@@ -132,8 +137,8 @@ rule clean_corpus:
         mem_mb=memory(8000, per_input_gb=300),
         runtime=minutes(15, per_input_gb=3),
     params:
-        code=lambda w: code("clean_corpus", f"corpus.cleaning.{corpus_of(w).markup}"),
-        markup=lambda w: corpus_of(w).markup,
+        code=lambda w: format_code("clean_corpus", w),
+        source_format=lambda w: corpus_of(w).origin["format"],
         settings=lambda w: corpus_of(w).cleaning,
     script:
         "../scripts/clean_corpus.py"

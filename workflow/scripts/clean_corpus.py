@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
 from idiolect.files import read_json, write_json
 from idiolect.jobs import logged_to
@@ -9,7 +9,7 @@ with logged_to(snakemake.log[0]):
     funnel = clean_corpus(
         [Path(path) for path in snakemake.input.records],
         Path(snakemake.output.corpus),
-        snakemake.params.markup,
+        snakemake.params.source_format,
         snakemake.params.settings,
         Limits(snakemake.threads, snakemake.resources.mem_mb),
     )

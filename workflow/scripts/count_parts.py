@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from idiolect.corpus.parts import count_parts
+from idiolect.corpus.reading import count_parts
 from idiolect.files import write_json
 from idiolect.jobs import logged_to
 

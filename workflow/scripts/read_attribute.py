@@ -1,8 +1,8 @@
 from pathlib import Path
 
-from idiolect.corpus.attributes import read_attributes
+from idiolect.corpus.survey import read_attributes
 from idiolect.jobs import logged_to
-from idiolect.retrieval.record import why_missing
+from idiolect.workflow.downloads.records import why_missing
 
 with logged_to(snakemake.log[0]):
     sources = [path for path in map(Path, snakemake.params.paths) if not why_missing(path)]

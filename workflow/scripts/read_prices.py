@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from idiolect.corpus.prices import read_prices
+from idiolect.corpus.formats.amazon import read_prices
 from idiolect.corpus.reading import verify_checksums
 from idiolect.jobs import logged_to
 

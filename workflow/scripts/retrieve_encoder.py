@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.retrieval.encoders import fetch_encoder
+from idiolect.workflow.downloads.encoders import fetch_encoder
 
 with logged_to(snakemake.log[0]):
     params = snakemake.params

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.retrieval.sources import retrieve
+from idiolect.workflow.downloads.fetch import retrieve
 
 with logged_to(snakemake.log[0]):
     retrieve(

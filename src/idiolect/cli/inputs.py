@@ -10,15 +10,14 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from idiolect.cli.arguments import FIELDS
-from idiolect.corpus.cleaning import folders as cleaning
-from idiolect.corpus.cleaning.corpus import clean_corpus
+from idiolect.corpus.archives import Members
+from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
-from idiolect.corpus.detection import detect_format
+from idiolect.corpus.formats import folders
+from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
-from idiolect.corpus.readers import folders
-from idiolect.corpus.readers.members import Members
-from idiolect.corpus.readers.records import conform
 from idiolect.corpus.reading import frames_from, read_records
+from idiolect.corpus.records import conform
 from idiolect.errors import IdiolectError
 from idiolect.study import machine
 from idiolect.study.installation import built_in_studies, planned
@@ -66,20 +65,21 @@ def opened(location: Path, given: Namespace) -> Iterator[Opened]:
     corpus = planned(config).corpora[name]
     with TemporaryDirectory(prefix="idiolect-") as scratch:
         records, cleaned = Path(scratch, "records.parquet"), Path(scratch, "cleaned.parquet")
-        remarks = read_records([path], records, corpus.origin["format"], **corpus.reader_options)
+        source_format = corpus.origin["format"]
+        remarks = read_records([path], records, source_format, **corpus.reader_options)
         limits = Limits(machine.cores())
-        funnel = clean_corpus([records], cleaned, corpus.markup, corpus.cleaning, limits)
-        own = Opened(name, config, corpus, cleaned, funnel, remarks)
-        if dropped := ", ".join(f"{count:,} {step}" for step, count in own.dropped.items()):
+        funnel = clean_corpus([records], cleaned, source_format, corpus.cleaning, limits)
+        result = Opened(name, config, corpus, cleaned, funnel, remarks)
+        if dropped := ", ".join(f"{count:,} {step}" for step, count in result.dropped.items()):
             log.info("Dropped: %s", dropped)
-        yield own
+        yield result
 
 
 def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
     """Text files, mail, or folders of either. Of mail, only what its sender wrote."""
     members = Members([existing(str(path), "the text") for path in paths])
-    frames = frames_from(members, lambda own: folders.read(own, encoding))
-    texts = [text for frame in frames for text in cleaning.clean(conform(frame)) if text]
+    frames = frames_from(members, lambda files: folders.read(files, encoding))
+    texts = [text for frame in frames for text in folders.clean(conform(frame)) if text]
     if members.passed_over and not texts:
         raise IdiolectError(
             f"{min(members.passed_over)} is not plain text. Save it as a .txt file."

@@ -9,15 +9,15 @@ from idiolect.cli.suiting import surveyed
 
 
 def execute(given: Namespace) -> None:
-    with opened(given.corpus, given) as own:
-        survey = surveyed(own)
-    found = {"format": own.corpus.origin["format"], "records": own.funnel.rows[0]["texts"]}
-    result = found | asdict(survey) | {"dropped": own.dropped, "remarks": own.remarks}
+    with opened(given.corpus, given) as source:
+        survey = surveyed(source)
+    found = {"format": source.corpus.origin["format"], "records": source.funnel.rows[0]["texts"]}
+    result = found | asdict(survey) | {"dropped": source.dropped, "remarks": source.remarks}
     dates = f"{survey.dated:,}, from {survey.first} to {survey.last}" if survey.dated else "none"
     rows = [
-        ("format", "; ".join([own.corpus.origin["format"], *own.remarks])),
+        ("format", "; ".join([source.corpus.origin["format"], *source.remarks])),
         ("records", f"{found['records']:,}"),
-        *((f"  dropped: {step}", f"{count:,}") for step, count in own.dropped.items()),
+        *((f"  dropped: {step}", f"{count:,}") for step, count in source.dropped.items()),
         ("texts", f"{survey.texts:,}, with a median of {survey.median_words:,} words"),
         ("authors", f"{survey.authors:,}, such as {', '.join(survey.some_authors)}"),
         ("domains", f"{survey.domains:,}"),

@@ -20,8 +20,8 @@ def content_keys(texts: pa.Array) -> pa.Array:
     SQL's own `lower` and `replace` take several times as long.
     """
     keys = [
-        hash((own if own.isascii() else own.decode().casefold().encode()).translate(LOWER, SPACING))
-        for own in texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+        hash((raw if raw.isascii() else raw.decode().casefold().encode()).translate(LOWER, SPACING))
+        for raw in texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False)
     ]
     return pa.array(keys, pa.int64())
 

@@ -3,12 +3,35 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from idiolect.corpus import steps
 from idiolect.errors import IdiolectError
+
+# The steps from a source's records to the cleaned corpus.
+READ = "records read"
+MISSING_PARTS = "parts missing"
+UNREADABLE = "unreadable"
+NO_AUTHOR = "no author"
+NO_TEXT = "no text"
+SHORT_AT_SOURCE = "short before cleaning"
+BOTS = "bots"
+NOTHING_OWN = "only markup, quotations or signatures"
+OWN_REPEATS = "repeated by their author"
+SHARED_REPEATS = "posted by several authors"
+
+DROPS = (
+    UNREADABLE,
+    NO_AUTHOR,
+    NO_TEXT,
+    SHORT_AT_SOURCE,
+    BOTS,
+    NOTHING_OWN,
+    OWN_REPEATS,
+    SHARED_REPEATS,
+)
+
 
 ADD = "Add texts by more authors."
 ADVICE = {
-    steps.BOTS: "If they are people, change `cleaning.bot_names` or `cleaning.bot_phrases`.",
+    BOTS: "If they are people, change `cleaning.bot_names` or `cleaning.bot_phrases`.",
     "filters.min_words": "Lower `filters.min_words` (--min-words), or set `filters.join_short`.",
 }
 
@@ -34,7 +57,7 @@ class Funnel:
     def note_missing(self, parts: int, missing: dict[str, str]) -> None:
         """A row after the first, which counts what was read: a missing part's texts are unknown."""
         if missing:
-            step = f"{steps.MISSING_PARTS}: {len(missing)} of {parts}"
+            step = f"{MISSING_PARTS}: {len(missing)} of {parts}"
             self.rows.insert(1, self.rows[0] | {"step": step, "note": ", ".join(missing)})
 
     def require_authors(self, needed: int, purpose: str) -> None:

@@ -1,7 +1,7 @@
-"""Domain-balanced pairs, in time linear in the number of texts.
+"""Author-disjoint splits and domain-balanced pairs, in time linear in the number of texts.
 
-Each same-author pair has a different-author twin that shares one of its texts and is of the same
-kind (within a domain or across), so the domain says nothing about the label.
+Each same-author pair has a matched negative: a different-author pair that shares one of its texts
+and is of the same kind (within a domain or across), so the domain says nothing about the label.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import gc
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import accumulate, islice
 from operator import attrgetter, sub
@@ -22,13 +22,29 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from idiolect.corpus.schema import CELLS, PAIRS, SPLITS
-from idiolect.corpus.splits import split_authors
 from idiolect.errors import IdiolectError
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
     from idiolect.settings import Pairs, Splits
+
+
+def split_authors(authors: Iterable[str], shares: Splits, seed: int) -> dict[str, str]:
+    """Each author's place comes from the name alone, so a few new authors move few others."""
+    order = sorted(set(authors), key=lambda author: (derive_seed(seed, author), author))
+    train = round(len(order) * shares["train"])
+    dev = round(len(order) * (shares["train"] + shares["dev"])) - train
+    sizes = dict(zip(SPLITS, (train, dev, len(order) - train - dev), strict=True))
+    for split, size in sizes.items():
+        if size < 2:
+            raise IdiolectError(
+                f"The {split} split would hold {size} of {len(order)} authors, and pairs need 2. "
+                f"Raise `splits.{split}` or relax `filters`."
+            )
+    labels = [split for split, size in sizes.items() for _ in range(size)]
+    return dict(zip(order, labels, strict=True))
+
 
 BLIND_DRAWS = 30
 
@@ -66,16 +82,16 @@ def _partner_counts(texts: Sequence[Text]) -> dict[bool, list[int]]:
     _, _, domains, contexts = zip(*texts, strict=True)
     in_domain = Counter(domains)
     if len(set(contexts)) == len(texts):  # the usual case, and the quick one
-        within, anywhere = [in_domain[own] - 1 for own in domains], [len(texts) - 1] * len(texts)
+        within, anywhere = [in_domain[name] - 1 for name in domains], [len(texts) - 1] * len(texts)
     else:
         in_context, both = Counter(contexts), list(zip(domains, contexts, strict=True))
         in_both = Counter(both)
-        within = [in_domain[own[0]] - in_both[own] for own in both]
-        anywhere = [len(texts) - in_context[own] for own in contexts]
+        within = [in_domain[cell[0]] - in_both[cell] for cell in both]
+        anywhere = [len(texts) - in_context[context] for context in contexts]
     return {True: within, False: list(map(sub, anywhere, within))}
 
 
-def _own_pairs(
+def _same_author_pairs(
     texts: Sequence[Text], same_domain: bool, partner_counts: list[int], wanted: int, random: Random
 ) -> Iterator[tuple[Text, Text]]:
     """Up to `wanted` distinct pairs of one kind, uniformly, without listing them all."""
@@ -97,7 +113,9 @@ def _own_pairs(
 
 def _positives(texts: Sequence[Text], wanted: int, random: Random) -> list[tuple[Text, Text]]:
     """Half of each kind; a kind that runs out is made up from the other."""
-    kinds = [_own_pairs(texts, *kind, wanted, random) for kind in _partner_counts(texts).items()]
+    kinds = [
+        _same_author_pairs(texts, *kind, wanted, random) for kind in _partner_counts(texts).items()
+    ]
     random.shuffle(kinds)  # an odd pair favours neither kind
     pairs = list(islice(kinds[0], wanted // 2))
     for kind in reversed(kinds):
@@ -105,7 +123,7 @@ def _positives(texts: Sequence[Text], wanted: int, random: Random) -> list[tuple
     return pairs
 
 
-class _Strangers:
+class _Negatives:
     """Draws other authors' texts from one split, never making a pair twice."""
 
     def __init__(self, texts: Sequence[Text], random: Random) -> None:
@@ -145,15 +163,15 @@ class _Strangers:
 def sample_split(
     authors: dict[str, list[Text]], wanted: int, random: Random
 ) -> tuple[list[tuple[Text, Text]], int]:
-    """The pairs, and how many same-author pairs were dropped for want of a twin."""
-    strangers = _Strangers([text for texts in authors.values() for text in texts], random)
+    """The pairs, and how many same-author pairs were dropped for want of a matched negative."""
+    negatives = _Negatives([text for texts in authors.values() for text in texts], random)
     pairs: list[tuple[Text, Text]] = []
     dropped = 0
     with progress("Pairing", "authors", len(authors)) as counter:
         for author in sorted(authors):
             for a, b in _positives(authors[author], wanted, random):
-                if twin := strangers.pair_with((a, b), a.domain == b.domain):
-                    pairs += [(a, b), twin]
+                if negative := negatives.pair_with((a, b), a.domain == b.domain):
+                    pairs += [(a, b), negative]
                 else:
                     dropped += 1
             counter.update()

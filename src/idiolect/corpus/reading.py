@@ -2,23 +2,23 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial as bind
-from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 import pyarrow as pa
 
-from idiolect.corpus import steps
-from idiolect.corpus.readers.members import DAMAGE, Members
-from idiolect.corpus.readers.records import RECORDS, conform
-from idiolect.corpus.storing import write_tables
-from idiolect.corpus.unsupported import write_unsupported
+from idiolect.corpus.archives import Members
+from idiolect.corpus.formats import load_format
+from idiolect.corpus.funnel import NO_AUTHOR, NO_TEXT, SHORT_AT_SOURCE
+from idiolect.corpus.records import RECORDS, conform, is_blank
+from idiolect.corpus.schema import write_tables
+from idiolect.corpus.unsupported import require_supported, write_unsupported
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
-from idiolect.retrieval.record import why_missing
 
 log = logging.getLogger(__name__)
 
@@ -36,45 +36,35 @@ def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) ->
     return found
 
 
-def stands_in(source: Path, output: Path, optional: bool) -> bool:
-    """If `source` only marks a download that failed, writes no records but the reason."""
-    if not (reason := why_missing(source)):
-        return False
+def note_failed_download(source: Path, reason: str, output: Path, optional: bool) -> None:
+    """`source` only marks a download that failed: writes the reason in place of its records."""
     if not optional:
         raise IdiolectError(f"{reason} Delete the empty file {source} to try again.")
     write_unsupported(output, Unsupported(reason))
-    return True
 
 
 def frames_from(
     members: Members, read: Callable[[Members], Iterator[pl.DataFrame]]
 ) -> Iterator[pl.DataFrame]:
     """A reader's frames, with progress, and a clear error for a damaged file."""
-    with progress("Reading", "records") as counter:
-        try:
-            for frame in read(members):
-                counter.update(frame.height)
-                yield frame
-        except DAMAGE as error:
-            raise members.damaged(error) from None
+    with progress("Reading", "records") as counter, members.reporting_damage():
+        for frame in read(members):
+            counter.update(frame.height)
+            yield frame
     if passed := members.passed_over:
         members.remark(f"passed over {len(passed)} other files, such as {min(passed)}")
-
-
-def is_blank(column: str) -> pl.Expr:
-    return ~pl.col(column).str.contains(r"\S").fill_null(False)
 
 
 def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame:
     reason = (
         pl.when(is_blank("author"))
-        .then(pl.lit(steps.NO_AUTHOR))
+        .then(pl.lit(NO_AUTHOR))
         .when(is_blank("text"))
-        .then(pl.lit(steps.NO_TEXT))
+        .then(pl.lit(NO_TEXT))
     )
     if skip_below_words:
         short = pl.col("text").str.count_matches(r"\S+") < skip_below_words
-        reason = reason.when(short).then(pl.lit(steps.SHORT_AT_SOURCE))
+        reason = reason.when(short).then(pl.lit(SHORT_AT_SOURCE))
     marked = records.with_columns(
         author=pl.when(~is_blank("author")).then("author"), dropped=pl.coalesce("dropped", reason)
     )
@@ -95,7 +85,7 @@ def read_records(
     **options: object,
 ) -> list[str]:
     """Returns what there is to say of how the files were read."""
-    read = bind(import_module(f"idiolect.corpus.readers.{source_format}").read, **options)
+    read = bind(load_format(source_format).read, **options)
     schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
     members, total, recognised = Members(sources, include), 0, 0
 
@@ -116,3 +106,30 @@ def read_records(
             )
     log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]))
     return list(members.remarks)
+
+
+def count_parts(
+    records: Mapping[str, Mapping[str, str]], absent: Mapping[str, str], max_share: float
+) -> dict[str, Any]:
+    """`records` gives each records file's `part` and `source`; `absent`, the local parts that
+    have no file. If too many are missing, the next run tries them again."""
+    failed, missing = {}, dict(absent)
+    for path, origin in records.items():
+        try:
+            require_supported(Path(path))
+        except Unsupported as reason:
+            failed[path], missing[origin["part"]] = origin["source"], str(reason)
+    parts = len({origin["part"] for origin in records.values()} | set(absent))
+    if len(missing) / parts > max_share:
+        for path in [*failed, *failed.values()]:
+            Path(path).unlink(missing_ok=True)  # only stand-ins, which hold nothing
+        raise IdiolectError(
+            f"{len(missing)} of {parts} parts are missing, and `max_missing_share` is "
+            f"{max_share:g}: {', '.join(missing)}. The first: {next(iter(missing.values()))} Run "
+            "again to try them anew, or raise the share."
+        )
+    for part, why in missing.items():
+        log.warning("Warning: going on without the part %s. %s", part, why)
+    if failed:
+        log.warning("To try them again, run with --forcerun %s", " ".join(failed.values()))
+    return {"parts": parts, "missing": missing}

@@ -1,6 +1,7 @@
-"""The corpus table, the pair table, and how to read them back."""
+"""The corpus table and the pair table: their columns, and how they are written and read."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -51,3 +52,20 @@ def read_test_texts(corpus: Path, splits: Path, columns: list[str]) -> pa.Table:
     """The rows of the test authors, whom no model was trained or stopped on."""
     authors = pq.read_table(splits, filters=[("split", "==", "test")])["author"].to_pylist()
     return pq.read_table(corpus, columns=columns, filters=[("author", "in", authors)])
+
+
+ROWS_PER_GROUP = 100_000
+
+
+def write_tables(tables: Iterable[pa.Table], output: Path, schema: pa.Schema) -> None:
+    # Dictionaries and statistics of texts cost a third of the time, and save nothing.
+    options = {"use_dictionary": ["domain"], "write_statistics": ["text_id"]}
+    with (
+        pq.ParquetWriter(output, schema, compression="zstd", **options) as writer,
+        ThreadPoolExecutor(1) as thread,
+    ):
+        writing = thread.submit(lambda: None)
+        for table in filter(len, tables):
+            writing.result()
+            writing = thread.submit(writer.write_table, table, ROWS_PER_GROUP)
+        writing.result()

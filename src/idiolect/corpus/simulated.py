@@ -1,7 +1,7 @@
 """Simulated reviews in Amazon's format: a positive control with a known answer.
 
-Each author has planted habits and a planted wealth, which sets both the price of what she reviews
-and how often she picks a long word. Each category has its topics.
+Each author has planted habits and a planted wealth, which sets both the price of the products
+reviewed and how often a long word is picked. Each category has its topics.
 """
 
 import json
@@ -40,8 +40,8 @@ def wealth_of(author: str | int) -> float:
 
 
 def write_text(author: str | int, topic: int, random: Random) -> str:
-    own, wealth = Random(author), wealth_of(author)
-    habits, ending = [own.choice(pair) for pair in HABITS], own.choice(ENDINGS)
+    chooser, wealth = Random(author), wealth_of(author)
+    habits, ending = [chooser.choice(pair) for pair in HABITS], chooser.choice(ENDINGS)
     pools = [habits, COMMON, TOPICS[CATEGORIES[topic % len(CATEGORIES)]]]
 
     def word() -> str:

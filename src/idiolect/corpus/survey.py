@@ -1,12 +1,16 @@
-"""What a cleaned corpus is like: enough to show it to its owner, and to choose settings for it."""
+"""What a corpus is like, and what its source says of its authors: enough to show it to its
+owner, and to choose settings for it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import duckdb
 import pandas as pd
 
+from idiolect.corpus.archives import Members
+from idiolect.corpus.columns import column_key
+from idiolect.corpus.formats import load_format
 from idiolect.corpus.words import WORD
 
 ENGLISH_SHARE, SAMPLE = 0.25, 500  # of function words, which make up half of English prose
@@ -35,6 +39,28 @@ class Survey:
     attributes: dict[str, str | None]  # each with why it cannot be probed, if it cannot
 
 
+def read_attributes(
+    sources: Sequence[Path],
+    attribute: str | None,
+    source_format: str,
+    include: Sequence[str] = (),
+    **options: object,
+) -> pd.DataFrame:
+    """One attribute of the authors, or all, as a side table that training never reads.
+
+    At most two of an author's values are kept, which is enough to show that they vary.
+    """
+    members, wanted = Members(sources, include), attribute and column_key(attribute)
+    read = getattr(load_format(source_format), "attributes", None)
+    found: dict[tuple[str, str], set[str]] = {}
+    with members.reporting_damage():
+        for name, author, value in filter(all, read(members, wanted, **options) if read else ()):
+            if wanted in (None, name) and len(kept := found.setdefault((name, author), set())) < 2:
+                kept.add(value)
+    rows = sorted((*key, value) for key, values in found.items() for value in values)
+    return pd.DataFrame(rows, columns=["attribute", "author", "value"], dtype=str)
+
+
 def _unfit(values: pd.DataFrame) -> str | None:
     single = values.drop_duplicates("author", keep=False)["value"]
     if 2 * len(single) < values["author"].nunique():
@@ -53,10 +79,10 @@ def survey(cleaned: Path, attributes: pd.DataFrame, function_words: Collection[s
         database.read_parquet(str(cleaned)).create_view("texts")
         (counts,) = database.sql(COUNTS).fetchall()
         authors, texts = (
-            [own for (own,) in database.sql(query).fetchall()]
+            [value for (value,) in database.sql(query).fetchall()]
             for query in (SOME_AUTHORS, SOME_TEXTS)
         )
     words, common = WORD.findall(" ".join(texts).lower()), set(function_words)
     english = sum(word in common for word in words) > ENGLISH_SHARE * len(words)
-    unfit = {str(name): _unfit(own) for name, own in attributes.groupby("attribute")}
+    unfit = {str(name): _unfit(values) for name, values in attributes.groupby("attribute")}
     return Survey(*counts, some_authors=authors, english=english, attributes=unfit)  # type: ignore[misc]

@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote, urlsplit
 
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.errors import IdiolectError, nearest
 from idiolect.files import digest_of, files_under
-from idiolect.retrieval.groups import group_of
 from idiolect.settings import Origin
 from idiolect.study.checks import known_keys
+from idiolect.workflow.downloads.records import group_of
 
 DOWNLOADS = Path("resources/downloads")
 SIMULATED = Path("resources/simulated")
@@ -169,11 +170,12 @@ def plan_sources(
 ) -> tuple[dict[str, list[Source]], dict[str, list[Source]], dict[str, str]]:
     """The sources of each job that reads texts and of each that reads prices, and the local parts
     that are absent."""
-    if origin["prices"] and origin["format"] != "amazon":
+    name = origin["format"]
+    if origin["prices"] and not FORMATS[name].prices:
         raise IdiolectError(f"'{key}.prices' is set, but only the amazon format has prices.")
     tolerant = origin["max_missing_share"] > 0
-    if tolerant and origin["parts"] and origin["format"] == "mail":
-        raise IdiolectError(f"'{key}.max_missing_share' should be 0: mail is read as one whole.")
+    if tolerant and origin["parts"] and FORMATS[name].whole:
+        raise IdiolectError(f"'{key}.max_missing_share' should be 0: {name} is read as one whole.")
     texts = _expand(origin, origin["source"], f"{key}.source", tolerant)
     prices = _expand(origin, origin["prices"], f"{key}.prices")
     known_keys(origin["checksums"], [source.name for source in texts + prices], f"{key}.checksums")
@@ -183,6 +185,6 @@ def plan_sources(
     if len({source.part for source in absent}) > origin["max_missing_share"] * len(origin["parts"]):
         existing(absent[0].location, f"{key}.source")
     texts = [source for source in texts if source not in absent]
-    # Mail threads and senders span files, so one job has to see them all.
-    jobs = {"mail": texts} if origin["format"] == "mail" else _by_job(texts)
-    return jobs, _by_job(prices), {own.part: f"{own.location} does not exist." for own in absent}
+    jobs = {name: texts} if FORMATS[name].whole else _by_job(texts)
+    reasons = {source.part: f"{source.location} does not exist." for source in absent}
+    return jobs, _by_job(prices), reasons

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from idiolect.corpus.readers.decoding import decode
+from idiolect.corpus.decoding import decode
 from idiolect.corpus.words import WORD
 from idiolect.errors import IdiolectError
 

@@ -1,1 +1,0 @@
-"""Removing what an author did not write."""

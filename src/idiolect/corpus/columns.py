@@ -1,0 +1,83 @@
+"""Which column of a table holds what."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from idiolect.errors import IdiolectError, nearest
+
+AUTO = "auto"
+Cells = list[str]
+Columns = Mapping[str, str | None]  # for each field a name, AUTO, or None
+# The first that a table has is taken.
+USUAL_NAMES = {
+    "author": "author author_name screen_name user_screen_name username user_name user_username "
+    "author_username user handle member_name speaker speaker_name writer sender from author_id "
+    "user_id speaker_id reviewerid reviewer poster account name",
+    "text": "text body content full_text tweet tweet_text message comment post speech reviewtext "
+    "review_text review utterance essay",
+    "domain": "domain subreddit forum category genre topic channel",
+    "time": "time created_at created_utc timestamp datetime date sitting_date created published "
+    "posted posted_at unixreviewtime year",
+    "thread": "thread thread_id conversation_id link_id document document_id doc_id",
+}
+
+
+def column_key(name: str) -> str:
+    """Names match whatever their case and punctuation, so `Screen Name` is `screen_name`."""
+    return "_".join(re.findall(r"[^\W_]+", name.lower()))
+
+
+def _candidates(keys: Sequence[str], field: str, wanted: str | None) -> list[str]:
+    names = USUAL_NAMES[field].split() if wanted == AUTO else [column_key(wanted)] if wanted else []
+    bare = {key.replace("_", ""): key for key in keys}
+    found = (bare[name.replace("_", "")] for name in names if name.replace("_", "") in bare)
+    return list(dict.fromkeys(found))
+
+
+def is_header(cells: Cells, columns: Columns) -> bool:
+    keys = [column_key(cell) for cell in cells if len(cell) < 200]
+    return all(_candidates(keys, field, columns[field]) for field in ("author", "text"))
+
+
+def _advice(field: str) -> str:
+    return f"Name it with --{field}-column, or `columns.{field}` in a study."
+
+
+def no_header(rows: Iterable[Cells], columns: Columns, where: str) -> IdiolectError:
+    """Speaks of the row that looks most like a header."""
+
+    def found(cells: Cells) -> list[str]:
+        keys = [*map(column_key, cells)]
+        return [field for field in ("author", "text") if _candidates(keys, field, columns[field])]
+
+    likeliest = max(rows, key=lambda cells: (len(found(cells)), len(cells) > 1), default=[])
+    field = "text" if "author" in found(likeliest) else "author"
+    keys, wanted = [column_key(cell)[:40] for cell in likeliest[:30]], columns[field]
+    missing = f"{field} column" if wanted == AUTO else f"column '{wanted}'"
+    hint = _advice(field) if wanted == AUTO else nearest(column_key(wanted or ""), keys)
+    return IdiolectError(f"{where} has no {missing} among: {', '.join(keys) or 'nothing'}. {hint}")
+
+
+def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
+    """The position of each field that the table has."""
+    chosen: dict[str, int] = {}
+    for field in sorted(columns, key=lambda field: columns[field] == AUTO):
+        wanted, taken = columns[field], [keys[place] for place in chosen.values()]
+        free = [key for key in keys if wanted != AUTO or key not in taken]
+        found = _candidates(free, field, wanted)
+        if field == "text" and len(found) > 1 and found[0] != "text":
+            raise IdiolectError(
+                f"In {where} the text may be {' or '.join(found)}. {_advice(field)}"
+            )
+        if field == "time" and found[:1] == ["time"] and "date" in found:
+            found = ["date"]  # beside a date, `time` is the time of day
+        if found and keys.count(found[0]) > 1:
+            raise IdiolectError(f"{where} names the column '{found[0]}' twice. Rename one.")
+        if found:
+            chosen[field] = keys.index(found[0])
+        elif wanted not in (AUTO, None) or field in ("author", "text"):
+            hint = nearest(column_key(wanted or ""), keys)
+            raise IdiolectError(f"{where} has no column '{wanted}' for the {field}. {hint}")
+    return chosen

@@ -1,0 +1,31 @@
+"""Telling a source's format from what its first files hold."""
+
+from collections import Counter
+from itertools import islice
+
+from idiolect.corpus.archives import Members
+from idiolect.corpus.formats import amazon, folders, load_format, mail
+from idiolect.corpus.formats.registry import FORMATS
+
+FILES_TO_SEE = 1000
+
+
+def detect_format(members: Members) -> tuple[str, bool]:
+    """The format of a source, from its first files, and whether it has Amazon's prices too."""
+    formats = {name: load_format(name) for name in FORMATS}
+    files, senders, priced = Counter[str | None](), dict[str, str | None](), False
+    with members.reporting_damage():
+        for member in islice(members, FILES_TO_SEE):
+            if amazon.is_metadata(member):
+                priced = True
+                continue
+            found = next((name for name in formats if formats[name].recognise(member)), None)
+            files[found] += 1
+            if found in ("mail", "folders"):
+                senders[member.path] = mail.first_sender(member) if found == "mail" else None
+    for name, entry in FORMATS.items():
+        if files[name] and not entry.generic:
+            return name, priced and entry.prices
+    if len(senders) > files["table"] and folders.are_authors_folders(senders):
+        return "folders", False
+    return "mail" if files["mail"] and files["mail"] >= files["table"] else "table", False

@@ -1,0 +1,28 @@
+"""The source formats, and what a study has to know of each before any file is read.
+
+The workflow's controller imports this module, so it imports none of the formats.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Entry:
+    options: tuple[str, ...] = ()  # the settings of a corpus that its `read` takes
+    attributes: tuple[str, ...] = ()  # those of its authors that are probed unless a study chooses
+    whole: bool = False  # its files refer to each other, so that one job has to read them all
+    prices: bool = False
+    reddit: bool = False  # its results stand beside the published ones for Reddit
+    generic: bool = False  # its files also lie about in sources of other formats
+
+
+# A file belongs to the first format that recognises it.
+FORMATS = {
+    "convokit": Entry(reddit=True),
+    "amazon": Entry(prices=True),
+    "pushshift": Entry(reddit=True),
+    "blogs": Entry(attributes=("gender", "age")),
+    "mail": Entry(whole=True, generic=True),
+    "table": Entry(options=("encoding", "columns", "date_order"), generic=True),
+    "folders": Entry(options=("encoding",), generic=True),
+}

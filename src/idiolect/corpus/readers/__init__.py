@@ -1,1 +1,0 @@
-"""One module per source format, named as in a study's `format` setting."""
