@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
 from idiolect import machine
-from idiolect.corpus.cleaning.texts import tidy
-from idiolect.corpus.readers.decoding import well_formed
+from idiolect.corpus.cleaning import tidy
+from idiolect.corpus.decoding import well_formed
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
 from idiolect.evaluation.sides import text_vectors

@@ -4,11 +4,10 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
-from idiolect.config.schema import Format
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.definitions import Import, package_of, source_of, statements
 from idiolect.workflow.digests import CONDA_NAMES, imports_in, pinned_versions, pins_of, reach
 from support.project import ROOT, Project
@@ -65,7 +64,7 @@ def test_every_job_imports_only_what_its_rules_environment_pins(tmp_path, server
     only_prepared = {"models": ["domain"], "experiments": []}
     of_each_format = {
         f"in-{name}": {"format": name, "source": f"{server.url}/{name}"} | only_prepared
-        for name in get_args(Format)
+        for name in FORMATS
     }
     project.configure({"study": "demo", "corpora": of_each_format})
     project.configure({"calibration": {"models": ["static", "glad"]}})  # with torch and without

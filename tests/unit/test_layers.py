@@ -10,7 +10,7 @@ from idiolect.workflow.digests import imports_in
 # Each may import from those before it.
 LAYERS = (
     *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
-    *("retrieval", "corpus", "text", "nn", "methods", "evaluation"),
+    *("corpus", "text", "nn", "methods", "evaluation"),
     *("fingerprints", "forensic", "report", "experiments", "workflow"),
     *("api", "cli", "__main__", "__init__"),
 )

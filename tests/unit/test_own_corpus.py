@@ -17,8 +17,8 @@ from idiolect.cli.automatic import prepare
 from idiolect.cli.inputs import opened
 from idiolect.cli.run import _suited_study
 from idiolect.config.layers import merge
-from idiolect.corpus.readers import limits
-from idiolect.corpus.reshaping import join
+from idiolect.corpus import limits
+from idiolect.corpus.filters import join
 from idiolect.corpus.simulated import simulate_reviews
 from idiolect.experiments.audit import audit_rows, near_copy_groups
 from idiolect.workflow.installation import planned

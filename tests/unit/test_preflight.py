@@ -6,7 +6,7 @@ from idiolect.errors import IdiolectError
 from idiolect.files import write_json
 from idiolect.methods.folder import Description, write_description
 from idiolect.report.cost import project_cost
-from idiolect.retrieval.addresses import check_addresses
+from idiolect.workflow.downloads.addresses import check_addresses
 from idiolect.workflow.preflight import plan_preflight
 from support.project import ROOT
 

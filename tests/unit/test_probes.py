@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from idiolect.corpus.prices import read_prices
+from idiolect.corpus.formats.amazon import read_prices
 from idiolect.corpus.simulated import CATEGORIES, reviews, simulate_reviews, wealth_of
 from idiolect.errors import Unsupported
 from idiolect.experiments.probes.groups import (

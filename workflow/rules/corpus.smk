@@ -36,9 +36,7 @@ rule read_source:
         mem_mb=memory(6000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=lambda w: code(
-            "read_source", f"idiolect.corpus.readers.{corpus_of(w).origin['format']}"
-        ),
+        code=lambda w: format_code("read_source", w),
         sources=lambda w: described(corpus_of(w).texts[w.part]),
         paths=lambda w: paths(corpus_of(w).texts[w.part]),
         optional=lambda w, input: corpus_of(w).texts[w.part][0].optional,
@@ -84,7 +82,7 @@ rule read_attribute:
         mem_mb=memory(4000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=code("read_attribute"),
+        code=lambda w: format_code("read_attribute", w),
         sources=lambda w: described(text_sources(w)),
         paths=lambda w: paths(text_sources(w)),
         settings=reading_settings,
@@ -134,8 +132,8 @@ rule clean_corpus:
         mem_mb=memory(8000, per_input_gb=300),
         runtime=minutes(15, per_input_gb=3),
     params:
-        code=lambda w: code("clean_corpus", f"idiolect.corpus.cleaning.{corpus_of(w).markup}"),
-        markup=lambda w: corpus_of(w).markup,
+        code=lambda w: format_code("clean_corpus", w),
+        source_format=lambda w: corpus_of(w).origin["format"],
         settings=lambda w: corpus_of(w).cleaning,
     script:
         "../scripts/clean_corpus.py"

@@ -68,6 +68,11 @@ def reading_settings(wildcards):
     return source | corpus.reader_options
 
 
+def format_code(script, wildcards):
+    """The script imports its corpus's format by name, so no other format counts."""
+    return code(script, f"idiolect.corpus.formats.{corpus_of(wildcards).origin['format']}")
+
+
 def model_code(script, stage, wildcards):
     model = model_of(wildcards)
     return code(script, *model.code(stage), env=environment_name(model.needs))

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from idiolect.jobs import logged_to
-from idiolect.retrieval.addresses import check_addresses
+from idiolect.workflow.downloads.addresses import check_addresses
 
 with logged_to(snakemake.log[0]):
     params = snakemake.params

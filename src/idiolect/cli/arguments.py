@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 
+from idiolect.corpus.formats.registry import FORMATS
+
 FIELDS = ("author", "text", "domain", "time", "thread")
-FORMATS = ("table", "folders", "mail", "blogs", "amazon", "convokit", "pushshift")
 CORPUS = "a table (CSV, TSV, xlsx, JSON Lines, Parquet), a folder for each author, or a known dump"
 MODEL = "a folder from `idiolect train`, or from a study's calibrated/"
 
@@ -23,7 +24,7 @@ def _share(written: str) -> float:
 
 def _reading(command: ArgumentParser) -> None:
     group = command.add_argument_group("reading the corpus")
-    group.add_argument("--format", choices=FORMATS, help="if it is not recognised")
+    group.add_argument("--format", choices=sorted(FORMATS), help="if it is not recognised")
     for field in FIELDS:
         none = "" if field in ("author", "text") else "; `none` for none"
         group.add_argument(f"--{field}-column", metavar="NAME", help=f"if not a usual name{none}")

@@ -26,8 +26,8 @@ from idiolect.files import is_writable
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.folder import CARD, DESCRIPTION, has_card, model_files, read_description
 from idiolect.methods.planning import Model
-from idiolect.retrieval.encoders import fetch_encoder
 from idiolect.workflow.digests import package_digest
+from idiolect.workflow.downloads.encoders import fetch_encoder
 from idiolect.workflow.installation import planned, read_preset
 from idiolect.workflow.pipeline import Task, score_pairs, train_model
 from idiolect.workflow.plan import Study

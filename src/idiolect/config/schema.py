@@ -37,7 +37,6 @@ Cosine = Annotated[float, Number(ge=-1, le=1)]
 Rate = Annotated[float, Number(ge=0, lt=1)]
 Text = Annotated[str, Length(1)]
 Texts = Annotated[list[Text], Length()]  # one text alone counts as a list
-Format = Literal["amazon", "blogs", "convokit", "folders", "mail", "pushshift", "table"]
 
 
 class General(TypedDict):
@@ -66,7 +65,7 @@ class Preflight(TypedDict):
 
 
 class Origin(TypedDict):
-    format: Format
+    format: Text
     source: Annotated[Texts, Length(1)]
     base: Text | None
     parts: Texts

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.metrics import roc_auc_score
 
-from idiolect.corpus.readers.decoding import TextLines, well_formed
+from idiolect.corpus.decoding import TextLines, well_formed
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Truth, Values, cllr
 

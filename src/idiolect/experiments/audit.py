@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import roc_auc_score
 
-from idiolect.corpus import steps
+from idiolect.corpus.funnel import BOTS, OWN_REPEATS, SHARED_REPEATS
 from idiolect.evaluation.rows import Row
 from idiolect.experiments.base import (
     CorpusPlan,
@@ -160,9 +160,9 @@ def audit_rows(corpus: Path, splits: Path, pairs: Path, funnel: list[Row]) -> li
     a, b = (texts.loc[positives[side]].reset_index() for side in "ab")
     dropped = {row["step"]: row["texts_dropped"] for row in funnel}
     removed = {
-        "copies of an author's own text": steps.OWN_REPEATS,
-        "texts that several authors posted": steps.SHARED_REPEATS,
-        "texts by known bots": steps.BOTS,
+        "copies of an author's own text": OWN_REPEATS,
+        "texts that several authors posted": SHARED_REPEATS,
+        "texts by known bots": BOTS,
     }
     rows: list[Row] = [
         {"check": check, "found": dropped[step], "of": funnel[0]["texts"], "unit": "records"}

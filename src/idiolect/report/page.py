@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 from jinja2 import Environment, StrictUndefined
 
-from idiolect.corpus.steps import MISSING_PARTS
+from idiolect.corpus.funnel import MISSING_PARTS
 from idiolect.files import read_json
 from idiolect.report.claims import Absent, Claim, Lacking, Test, verdict
 from idiolect.report.tables import read_table

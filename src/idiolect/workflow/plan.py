@@ -12,6 +12,7 @@ from typing import Any
 from idiolect.config import schema
 from idiolect.config.checks import entries, existing, known_keys, mapping, names, one_of, section
 from idiolect.config.layers import read_yaml
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.definitions import require_definition
 from idiolect.errors import IdiolectError
 from idiolect.experiments.base import (
@@ -65,21 +66,14 @@ class Corpus:
         return self.plan.settings
 
     @property
-    def markup(self) -> str:
-        """The module of `corpus.cleaning` that knows this format's conventions."""
-        source_format = self.origin["format"]
-        return "reddit" if source_format in ("convokit", "pushshift") else source_format
-
-    @property
     def simulated(self) -> bool:
         sources = [source for job in self.texts.values() for source in job]
         return self.origin["simulated"] or any(source.kind == "simulated" for source in sources)
 
     @property
     def reader_options(self) -> dict[str, Any]:
-        text: dict[str, Any] = {"encoding": self.origin["encoding"]}
-        table = text | {"columns": self.columns, "date_order": self.origin["date_order"]}
-        return {"folders": text, "table": table}.get(self.origin["format"], {})
+        given: dict[str, Any] = {**self.origin, "columns": self.columns}
+        return {name: given[name] for name in FORMATS[self.origin["format"]].options}
 
 
 @dataclass(frozen=True)
@@ -244,6 +238,7 @@ class _StudyPlanner:
             self.config["experiments"] if chosen is None else chosen
         )
         origin = section(schema.Origin, self.config["corpus_defaults"] | entry, key)
+        one_of(origin["format"], FORMATS, f"{key}.format")
         texts, prices, absent = plan_sources(origin, key)
         plan = CorpusPlan(
             name=name,
@@ -274,7 +269,7 @@ class _StudyPlanner:
 def _attributes(origin: schema.Origin, listed: list[str] | None) -> list[str]:
     """Those that the source gives of its authors."""
     if listed is None:
-        listed = ["gender", "age"] if origin["format"] == "blogs" else []
+        listed = list(FORMATS[origin["format"]].attributes)
     return [name for name in dict.fromkeys(listed) if name not in ("ses", "domain")]
 
 

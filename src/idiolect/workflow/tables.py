@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.definitions import defines
 from idiolect.experiments.base import EXPERIMENTS, Labels, ScoreTable
 from idiolect.workflow.plan import Study
@@ -112,7 +113,7 @@ def corpus_labels(study: Study, names: list[str]) -> dict[str, dict[str, Any]]:
     labels = {}
     for name in names:
         corpus = study.corpora[name]
-        nearest = "reddit" if corpus.markup == "reddit" else "amazon"
+        nearest = "reddit" if FORMATS[corpus.origin["format"]].reddit else "amazon"
         same = study.name == "paper" and name == nearest and not corpus.simulated
         labels[name] = {"simulated": corpus.simulated, "nearest": nearest, "same": same}
     return labels
