@@ -32,7 +32,7 @@ def test_nothing_changed(project):
 
 def test_comments_edited(project):
     project.edit("src/idiolect/nn/objectives.py", "def class_w", "# A note.\ndef class_w")
-    project.edit("src/idiolect/corpus/pairs.py", '"""Domain-balanced', '"""Balanced')
+    project.edit("src/idiolect/corpus/pairs.py", '"""Author-disjoint', '"""Disjoint')
     project.edit("workflow/scripts/train_model.py", "with logged_to", "# A note.\nwith logged_to")
     project.edit("workflow/rules/train.smk", "rule train_model", "# A note.\nrule train_model")
     project.edit("envs/torch-cpu.yaml", "channels", "# A note.\nchannels")
@@ -103,8 +103,8 @@ def test_a_packages_init_file_edited(project):
 
 
 def test_code_of_an_unused_format_edited(project):
-    project.edit("src/idiolect/corpus/readers/mail.py", "aw|sv", "aw|sv|vs")
-    project.edit("src/idiolect/corpus/cleaning/mail.py", "LINES = 12", "LINES = 9")
+    project.edit("src/idiolect/corpus/formats/mail.py", "aw|sv", "aw|sv|vs")
+    project.edit("src/idiolect/corpus/formats/mail.py", "LINES = 12", "LINES = 9")
     assert project.pending() == set()
 
 
