@@ -10,6 +10,7 @@ dependencies:
   - hatchling=1.32.4
   - huggingface_hub=1.32.0
   - jinja2=3.1.6
+  - lxml=6.1.3
   - matplotlib-base=3.11.2
   - mypy=1.20.0
   - nltk=3.10.3
@@ -40,6 +41,8 @@ dependencies:
   - tqdm=4.70.1
   - transformers=5.9.0
   - urllib3=2.8.0
+  - xlrd=2.0.2
+  - xlwt=1.3.0
   - zstandard=0.25.0
   - pip
   - pip:

@@ -7,6 +7,7 @@ dependencies:
   - chardet=7.4.3
   - gensim=4.4.0
   - jinja2=3.1.6
+  - lxml=6.1.3
   - matplotlib-base=3.11.2
   - nltk=3.10.3
   - numpy=2.5.4
@@ -21,6 +22,7 @@ dependencies:
   - scikit-learn=1.9.1
   - scipy=1.18.1
   - tqdm=4.70.1
+  - xlrd=2.0.2
   - pip
   - pip:
       # Later versions download a dictionary at run time, and scores move between versions.

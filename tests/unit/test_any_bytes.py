@@ -34,6 +34,17 @@ SOURCES = {
     ),
     "mail": ("box", MAIL),
     "folders": ("a/1.txt", "Καλημέρα".encode("utf-16")),
+    "stackexchange": (
+        "Posts.xml",
+        b'<posts><row OwnerUserId="1" Body="&lt;p>' + b"a " * 99 + b'"/></posts>',
+    ),
+    "tei": (
+        "a.xml",
+        b"<TEI><teiHeader><titleStmt><author>a</author></titleStmt></teiHeader><text><p>"
+        + b"a " * 150
+        + b"<lb break='no'/></p></text></TEI>",
+    ),
+    "whatsapp": ("a.txt", b"13/11/2021, 2:30 PM - a: b\nc\n" * 3),
 }
 PIECES = [b"\0", b"\xff\xfe", b'"', b"\\ud83d", b"[", b"{", b"\n", b"9" * 30, b"=?", b"null"]
 
@@ -50,7 +61,7 @@ def as_tar(name, data):
     with tarfile.open(fileobj=(saved := io.BytesIO()), mode="w") as archive:
         (header := tarfile.TarInfo(name)).size = len(data)
         archive.addfile(header, io.BytesIO(data))
-    return saved.getvalue()[:1024]
+    return saved.getvalue()[: 512 * (2 + len(data) // 512)]
 
 
 @pytest.mark.parametrize("source_format", SOURCES)
@@ -71,6 +82,47 @@ def test_a_source(tmp_path, source_format):
         read, tmp_path / "cleaned", source_format, defaults("cleaning"), Limits(1)
     )
     assert funnel.rows[0]["texts"] >= len(read) > 3
+
+
+SENT = {"text": ["a", {"text": "b"}], "content": "a", "timestamp": 1636804800, "date": "2021-11-13"}
+SENT |= {"author": {"id": 1, "name": "a"}, "from": "a", "from_id": 1, "sender_name": "a"}
+CHAT = {"type": "group", "guild": {}, "channel": {"name": "a"}, "participants": []}
+POST = {"id_str": "1", "user": {"screen_name": "a"}, "account": {"acct": "a"}, "text": "b"}
+POST |= {
+    "content": "<p>b</p>",
+    "referenced_tweets": [{"type": "quoted"}],
+    "includes": {"users": []},
+}
+EXPORTS = {
+    **dict.fromkeys(("discord", "telegram", "messenger", "table"), CHAT | {"messages": [SENT] * 2}),
+    **dict.fromkeys(("twitter", "mastodon"), (POST, POST)),
+    "slack": [{"user": "U1", "text": "a", "ts": "1636804800.1", "attachments": [{}]}] * 2,
+}
+
+
+def mistyped(value, random):
+    if random.random() < 0.08:
+        return random.choice([None, 7, -1.5, True, "", "\ud83d", [], [None], {}, {"a": [1]}])
+    if isinstance(value, dict):
+        return {key: mistyped(inner, random) for key, inner in value.items()}
+    return (
+        [mistyped(inner, random) for inner in value] if isinstance(value, list | tuple) else value
+    )
+
+
+@pytest.mark.parametrize("source_format", EXPORTS)
+def test_an_export_with_values_of_the_wrong_types(tmp_path, source_format):
+    random, source, read = Random(source_format), tmp_path / "2021-11-13.json", []
+    options = {"columns": defaults("columns")} if source_format == "table" else {}
+    for number in range(100):
+        source.write_text(json.dumps(mistyped(EXPORTS[source_format], random)))
+        try:
+            read_records([source], tmp_path / str(number), source_format, **options)
+            read.append(tmp_path / str(number))
+        except IdiolectError as error:
+            assert source.name in str(error)
+    assert len(read) > 10
+    clean_corpus(read, tmp_path / "cleaned", source_format, defaults("cleaning"), Limits(1))
 
 
 def test_pans_pairs(tmp_path):

@@ -70,3 +70,9 @@ def test_a_corpus_without_domains_is_not_asked_for_two(tmp_path):
 def test_the_filter_that_left_too_little_is_named(tmp_path):
     with pytest.raises(IdiolectError, match=r"'filters.min_domains = 5' went from \d+ .* to 0 "):
         filtered(tmp_path, corpus(0), min_domains=5)
+
+
+def test_texts_without_spaces_are_long_enough_by_their_characters(tmp_path):
+    rows = [row | {"text": "雨" * (98 + row["text_id"] % 2)} for row in corpus(0)]  # 49 or 50 words
+    eligible, _ = filtered(tmp_path, rows, min_texts_per_domain=1, min_domains=1)
+    assert eligible.text_id.tolist() == list(range(1, 700, 2))

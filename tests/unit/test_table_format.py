@@ -19,6 +19,7 @@ import zstandard
 from idiolect.corpus.dates import parse_time
 from idiolect.corpus.formats.table import clean
 from idiolect.corpus.reading import read_records
+from idiolect.corpus.records import conform
 from idiolect.corpus.survey import read_attributes
 from idiolect.errors import IdiolectError
 from support.generated import write_blogs
@@ -226,7 +227,7 @@ def test_any_bytes_give_rows_or_a_clear_error(tmp_path, name):
 
 def test_retweets_and_entities():
     texts = pl.DataFrame({"text": ["RT @a: theirs", "Yes! RT @a: theirs", "ART @a: mine &amp; <3"]})
-    assert clean(texts).to_list() == ["", "Yes!", "ART @a: mine & <3"]
+    assert clean(conform(texts)).to_list() == ["", "Yes!", "ART @a: mine & <3"]
 
 
 def test_attributes_of_a_table_and_of_bloggers(tmp_path):

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from idiolect.cli.arguments import FIELDS
+from idiolect.cli.output import printable
 from idiolect.corpus.archives import Members
 from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
@@ -32,7 +33,8 @@ class Opened:
     name: str  # of the corpus, and of its study
     config: dict[str, Any]  # a study that reads it
     corpus: Corpus
-    cleaned: Path  # in a scratch folder
+    records: Path  # in a scratch folder, as is the next
+    cleaned: Path
     funnel: Funnel
     remarks: list[str]
 
@@ -69,21 +71,22 @@ def opened(location: Path, given: Namespace) -> Iterator[Opened]:
         remarks = read_records([path], records, source_format, **corpus.reader_options)
         limits = Limits(machine.cores())
         funnel = clean_corpus([records], cleaned, source_format, corpus.cleaning, limits)
-        result = Opened(name, config, corpus, cleaned, funnel, remarks)
+        result = Opened(name, config, corpus, records, cleaned, funnel, remarks)
         if dropped := ", ".join(f"{count:,} {step}" for step, count in result.dropped.items()):
             log.info("Dropped: %s", dropped)
         yield result
 
 
 def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
-    """Text files, mail, or folders of either. Of mail, only what its sender wrote."""
+    """Text files, documents, mail, or folders of either. Of mail, only what its sender wrote."""
     members = Members([existing(str(path), "the text") for path in paths])
     frames = frames_from(members, lambda files: folders.read(files, encoding))
     texts = [text for frame in frames for text in folders.clean(conform(frame)) if text]
     if members.passed_over and not texts:
         raise IdiolectError(
-            f"{min(members.passed_over)} is not plain text. Save it as a .txt file."
+            f"{members.first_passed_over()}, is not plain text or a document that can be read. "
+            "Save it as a .txt or .docx file."
         )
     for remark in members.remarks:
-        log.warning("Warning: %s", remark)
+        log.warning("Warning: %s", printable(remark))
     return texts

@@ -20,7 +20,7 @@ from typing import IO, Any, cast
 import pyzstd
 from isal import igzip, isal_zlib
 
-from idiolect.corpus.decoding import unicode_of
+from idiolect.corpus.decoding import TextLines, guess_encoding, unicode_of
 from idiolect.corpus.limits import BUFFER_BYTES, DEEPEST_NESTING, Expansion
 from idiolect.errors import IdiolectError
 from idiolect.files import files_under
@@ -50,6 +50,34 @@ def packing_of(head: bytes, suffix: str) -> str | None:
     return next(found, ".gz" if suffix == ".tgz" else suffix if suffix in SIGNATURES else None)
 
 
+# What a file can be other than plain text, in the words of a message.
+DOCX, ODT, HTML, TEI = "a Word file", "an OpenDocument text", "a web page", "a TEI document"
+XLSX, ODS, PARQUET = "an Excel workbook", "an OpenDocument workbook", "a Parquet file"
+OLD_OFFICE, XML = "an old or locked Office file", "an XML file of an unknown kind"
+KINDS_BY_BYTES = {
+    PARQUET: rb"PAR1",
+    OLD_OFFICE: rb"\xd0\xcf\x11\xe0",
+    "a PDF file": rb"%PDF-",
+    "an RTF file": rb"\{\\rtf",
+    "a 7z archive": rb"7z\xbc\xaf",
+    "a RAR archive": rb"Rar!\x1a",
+    "an SQLite database": rb"SQLite format 3",
+    "an Outlook mailbox": rb"!BDN",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
+}
+KINDS_BY_PART = {"word/": DOCX, "xl/workbook.bin": "a binary Excel workbook", "xl/": XLSX}
+KINDS_BY_MEDIA_TYPE = {
+    b"opendocument.text": ODT,
+    b"opendocument.spreadsheet": ODS,
+    b"epub": "an EPUB book",
+}
+PROLOGUE = r"(?:\s|<\?[^>]*>|<!--.*?-->)*+"
+KINDS_BY_TEXT = {
+    TEI: rf"{PROLOGUE}<(?:!doctype\s+)?(?:\w+:)?tei(?:corpus|\.2)?[\s>]",
+    HTML: rf"{PROLOGUE}<(?:!doctype\s+html|html|head|body)[\s>]",
+    XML: r"\s*<\?xml\s",
+}
+DOS_ENCODINGS = ("cp852", "cp866", "cp737", "cp932", "gb18030", "big5", "cp949")
 COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*\{)")  # or a code fence, above JSON Lines
 DAMAGE = (
     EOFError,
@@ -69,14 +97,15 @@ class Member:
     path: str  # as it lies in the source, less any compression suffix
     stream: "io.BufferedReader[Any]"
     expansion: Expansion
+    package: str | None = None  # its kind, if it is a zip archive that is one document
 
     @property
     def name(self) -> str:
         return PurePosixPath(self.path).name
 
-    @property
+    @cached_property
     def head(self) -> bytes:
-        """Its first few thousand bytes, while nothing has been read."""
+        """Its first few thousand bytes. Ask for them before anything is read."""
         return self.stream.peek(1)[: 1 << 14]
 
     @cached_property
@@ -90,9 +119,31 @@ class Member:
         is_json = self.opening.lstrip()[:1] in "[{"
         return set(re.findall(r"""["'](\w+)["']\s*:""", self.opening)) if is_json else set()
 
+    @cached_property
+    def kind(self) -> str | None:
+        """What it is, unless it is plain text."""
+        by_bytes = (kind for kind, start in KINDS_BY_BYTES.items() if re.match(start, self.head))
+        if found := self.package or next(by_bytes, None):
+            return found
+        if self.head.count(0) > len(self.head) // 200 and not unicode_of(self.head):
+            return "a binary file"
+        by_text = (
+            kind
+            for kind, start in KINDS_BY_TEXT.items()
+            if re.match(start, self.opening, re.I | re.S)
+        )
+        by_name = {".html": HTML, ".htm": HTML, ".xhtml": HTML, ".xml": XML}
+        found = next(by_text, None)
+        return (
+            by_name.get(PurePosixPath(self.path).suffix.lower(), found) if found != TEI else found
+        )
+
     @property
-    def is_binary(self) -> bool:
-        return b"\0" in self.head and not unicode_of(self.head)
+    def is_document(self) -> bool:
+        return self.kind in (DOCX, ODT, HTML, TEI)
+
+    def lines(self, encoding: str | None, declared: str | None = None) -> TextLines:
+        return TextLines(self.stream, self.head, self.path, encoding, declared)
 
     @contextmanager
     def seekable(self) -> Iterator[IO[bytes]]:
@@ -105,20 +156,52 @@ class Member:
             yield copy
 
 
+def _package_kind(archive: zipfile.ZipFile) -> str | None:
+    names = archive.namelist()
+    if "[Content_Types].xml" in names:
+        kinds = (
+            kind for part, kind in KINDS_BY_PART.items() for name in names if name.startswith(part)
+        )
+        return next(kinds, "an Office file with neither a text nor a table")
+    media_type = archive.read("mimetype") if "mimetype" in names else b""
+    return next((kind for part, kind in KINDS_BY_MEDIA_TYPE.items() if part in media_type), None)
+
+
+def _entry_names(entries: list[zipfile.ZipInfo]) -> list[str]:
+    """Windows writes names in its old encoding, and some of its programs put `\\` between them."""
+    unmarked = {
+        entry.filename: entry.filename.encode("cp437")
+        for entry in entries
+        if not entry.flag_bits & 0x800 and entry.filename == entry.orig_filename
+    }
+    sample = b"\n".join(name for name in unmarked.values() if not name.isascii())
+    is_utf8 = sample.decode(errors="ignore").encode() == sample
+    encoding = "utf-8" if is_utf8 else guess_encoding(sample, "cp850", DOS_ENCODINGS)
+    decoded = {name: raw.decode(encoding, "replace") for name, raw in unmarked.items()}
+    return [decoded.get(entry.filename, entry.filename).replace("\\", "/") for entry in entries]
+
+
+def _is_hidden(name: str) -> bool:
+    """Whether a folder on its path is. Maildir keeps its sub-mailboxes in hidden folders."""
+    return bool(re.search(r"(^|/)(__MACOSX/|\.(?!\.?/)[^/]+/(?!(cur|new)/))", name))
+
+
 def _unzip(member: Member, depth: int) -> Iterator[Member]:
     with member.seekable() as stream, zipfile.ZipFile(stream) as archive:
-        entries = sorted(archive.infolist(), key=lambda entry: entry.filename)
+        entries = archive.infolist()
         member.expansion.expect(sum(entry.file_size for entry in entries))
         if any(entry.flag_bits & 1 for entry in entries):
             raise IdiolectError(f"{member.path} needs a password. Unpack it yourself.")
-        if "[Content_Types].xml" in archive.NameToInfo:  # an office document is one file
+        if kind := _package_kind(archive):
+            member.expansion.count(sum(entry.file_size for entry in entries))
             stream.seek(0)
-            yield Member(member.path, stream, member.expansion)  # type: ignore[arg-type]
+            yield Member(member.path, stream, member.expansion, kind)  # type: ignore[arg-type]
             return
-        for entry in entries:
-            if not entry.is_dir():
+        named = zip(_entry_names(entries), entries, strict=True)
+        for name, entry in sorted(named, key=lambda pair: pair[0]):
+            if not name.endswith("/") and not _is_hidden(name):
                 with archive.open(entry) as packed:
-                    yield from _inside(member, f"{member.path}/{entry.filename}", packed, depth)
+                    yield from _inside(member, f"{member.path}/{name}", packed, depth)
 
 
 def _refuse_a_bomb(member: Member, packing: str) -> None:
@@ -132,6 +215,7 @@ def _refuse_a_bomb(member: Member, packing: str) -> None:
 def _inside(outer: Member, path: str, stream: IO[bytes], depth: int) -> Iterator[Member]:
     if depth == DEEPEST_NESTING:
         raise IdiolectError(f"{outer.path} is packed more than {depth} deep, which is the limit.")
+    path = PurePosixPath(path).as_posix()  # without `./`
     return _unpack(Member(path, outer.expansion.watch(stream), outer.expansion), depth + 1)
 
 
@@ -150,7 +234,8 @@ def _unpack(member: Member, depth: int = 0) -> Iterator[Member]:
     elif packing == ".tar":
         with tarfile.open(fileobj=member.stream, mode="r|") as tar:
             for header in tar:
-                if header.isfile() and (content := tar.extractfile(header)):
+                wanted = header.isfile() and not _is_hidden(header.name)
+                if wanted and (content := tar.extractfile(header)):
                     yield from _inside(member, f"{member.path}/{header.name}", content, depth)
         while member.stream.read(1 << 20):  # a decompressor checks its checksum only at the end
             pass
@@ -165,7 +250,7 @@ class Members:
         self.sources = sources
         self.include = include
         self.current = sources[0]
-        self.passed_over: set[str] = set()
+        self.passed_over: dict[str, str | None] = {}  # each file, and its kind
         self.remarks: dict[str, None] = {}  # how the files were read, each said once
 
     def __iter__(self) -> Iterator[Member]:
@@ -178,7 +263,7 @@ class Members:
                         if self._included(member.path):
                             yield member
                         else:
-                            self.pass_over(member)
+                            self.passed_over[member.path] = None
 
     def _included(self, path: str) -> bool:
         return not self.include or any(
@@ -186,10 +271,19 @@ class Members:
         )
 
     def pass_over(self, member: Member) -> None:
-        self.passed_over.add(member.path)
+        self.passed_over[member.path] = member.kind
 
     def remark(self, text: str) -> None:
         self.remarks[text] = None
+
+    def remark_encoding(self, encoding: str) -> None:
+        if not encoding.startswith("utf-8"):
+            self.remark(f"some text is in {encoding}")
+
+    def first_passed_over(self) -> str:
+        """With what it seems to be, where that is known."""
+        path, kind = min(self.passed_over.items(), key=lambda file: (not file[1], file[0]))
+        return f"{path}, which seems to be {kind}" if kind else path
 
     @contextmanager
     def reporting_damage(self) -> Iterator[None]:

@@ -12,25 +12,33 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
+from idiolect.corpus.authors import author_labels
 from idiolect.corpus.database import Limits, content_keys, workspace
+from idiolect.corpus.decoding import CP1252
 from idiolect.corpus.formats import load_format
 from idiolect.corpus.funnel import (
     BOTS,
     DROPS,
     NOTHING_OWN,
     OWN_REPEATS,
+    RARE_DROPS,
     READ,
     SHARED_REPEATS,
     Funnel,
 )
-from idiolect.corpus.markup import replace, strip_urls
+from idiolect.corpus.markup import change_where, replace, strip_urls
+from idiolect.corpus.records import conform
 from idiolect.corpus.schema import CORPUS, write_tables
+from idiolect.corpus.words import CONTROLS
 from idiolect.progress import progress
 
 if TYPE_CHECKING:
     from idiolect.settings import Cleaning
 
 LINE_END = r"\r+\n?"
+# These control codes are quotation marks and dashes of cp1252 that were once read as Latin-1.
+MISREAD = {chr(code): CP1252[code] for code in range(0x80, 0xA0)}
+UNSEEN = rf"{CONTROLS}|[\x0b\x0c\u00a0\u200b]"
 
 
 def _is_bot(settings: Cleaning) -> pl.Expr:
@@ -48,8 +56,14 @@ def _is_bot(settings: Cleaning) -> pl.Expr:
 
 def tidy(texts: pl.Series) -> pl.Series:
     """What goes from any text, whatever its source."""
-    texts = replace(strip_urls(replace(texts, LINE_END, "\n")), "\u00a0", " ")
-    return replace(texts, "[\u200b\ufeff\0]", "").str.strip_chars()
+    return change_where(
+        strip_urls(replace(texts, LINE_END, "\n")), UNSEEN, _visible
+    ).str.strip_chars()
+
+
+def _visible(texts: pl.Series) -> pl.Series:
+    spaced = texts.str.replace_all("\u00a0", " ").str.replace_all(r"[\x0b\x0c]", "\n")
+    return spaced.str.replace_many(MISREAD).str.replace_all(f"{CONTROLS}|\u200b", "")
 
 
 def clean_texts(records: pl.DataFrame, source_format: str, settings: Cleaning) -> pl.DataFrame:
@@ -129,11 +143,30 @@ WHERE dropped IS NULL AND (changed OR text_id IN (SELECT text_id FROM cuts))
 """
 
 
+def _labels(records: Sequence[Path]) -> pl.DataFrame:
+    """Names and ids come together only here, since an author may be in several sources."""
+    frames = (
+        pl.read_parquet(path, columns=["author_id", "author"], glob=False).drop_nulls("author_id")
+        for path in records
+        if _has_ids(path)
+    )
+    labels = author_labels(row for frame in frames for row in frame.iter_rows())
+    return pl.DataFrame(
+        [[*labels], [*labels.values()]], {"id": pl.String, "label": pl.String}, orient="col"
+    )
+
+
+def _has_ids(records: Path) -> bool:
+    if "author_id" not in pq.read_schema(records).names:
+        return False
+    return bool(pl.read_parquet(records, columns=["author_id"], glob=False).count().item())
+
+
 def _stage(
     records: Sequence[Path], scratch: Path, source_format: str, settings: Cleaning, threads: int
 ) -> list[str]:
     """One file for each group of rows, in order."""
-    groups, total = [], 0
+    groups, total, labels = [], 0, _labels(records)
     for path in records:
         metadata = pq.read_metadata(path)
         for number in range(metadata.num_row_groups if metadata.num_rows else 0):
@@ -142,11 +175,14 @@ def _stage(
 
     def stage(group: tuple[Path, int, int]) -> tuple[str, int]:
         path, number, first_id = group
-        frame = pl.DataFrame(pq.ParquetFile(path).read_row_group(number))
+        frame = conform(pl.DataFrame(pq.ParquetFile(path).read_row_group(number)))
         cleaned = clean_texts(frame, source_format, settings).with_columns(
             text_id=pl.int_range(first_id, first_id + frame.height),
             changed=pl.col("text") != frame["text"].str.strip_chars(),
         )
+        if labels.height:
+            label = pl.col("author_id").replace_strict(labels["id"], labels["label"], default=None)
+            cleaned = cleaned.with_columns(author=pl.coalesce(label, "author"))
         keys = content_keys(cleaned["text"].fill_null("").to_arrow())
         cleaned = cleaned.with_columns(content=pl.Series(keys))
         staged = str(scratch / f"{first_id}.{number}.parquet")
@@ -192,6 +228,8 @@ def _count(database: DuckDBPyConnection) -> Funnel:
             sum(count for kind, fate, count in fates if kind == wanted and fate > position)
             for wanted in ("texts", "authors")
         )
+        if step in RARE_DROPS and texts == funnel.rows[-1]["texts"]:
+            continue
         funnel.add(step, texts, authors, changed if step == NOTHING_OWN else 0)
     return funnel
 

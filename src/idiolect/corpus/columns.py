@@ -14,14 +14,22 @@ Columns = Mapping[str, str | None]  # for each field a name, AUTO, or None
 USUAL_NAMES = {
     "author": "author author_name screen_name user_screen_name username user_name user_username "
     "author_username user handle member_name speaker speaker_name writer sender from author_id "
-    "user_id speaker_id reviewerid reviewer poster account name",
+    "user_id speaker_id reviewerid reviewer poster account name from_name sender_name from_id "
+    "sender_id user_login author_login author_handle account_acct owner_display_name owner_user_id",
     "text": "text body content full_text tweet tweet_text message comment post speech reviewtext "
-    "review_text review utterance essay",
+    "review_text review utterance essay selftext",
     "domain": "domain subreddit forum category genre topic channel",
     "time": "time created_at created_utc timestamp datetime date sitting_date created published "
     "posted posted_at unixreviewtime year",
     "thread": "thread thread_id conversation_id link_id document document_id doc_id",
 }
+# A column such as `speaker_id` identifies the people of `speaker` and of `speaker_name`.
+PERSON = re.compile(
+    "(author|user|speaker|sender|from|member|reviewer|account|poster|writer|owner)?"
+    "(|name|username|screenname|handle|login|acct|displayname|fullname|realname|nickname)"
+)
+ID_ENDINGS = ("idstr", "id", "userid")
+HANDLES = ("username", "screenname", "handle", "login", "acct")  # no two people have the same
 
 
 def column_key(name: str) -> str:
@@ -29,16 +37,21 @@ def column_key(name: str) -> str:
     return "_".join(re.findall(r"[^\W_]+", name.lower()))
 
 
-def _candidates(keys: Sequence[str], field: str, wanted: str | None) -> list[str]:
+def bare(name: str) -> str:
+    return column_key(name[:200]).replace("_", "")
+
+
+def find_columns(keys: Sequence[str], field: str, wanted: str | None) -> list[str]:
+    """Those of the keys that may hold the field, the likeliest first."""
     names = USUAL_NAMES[field].split() if wanted == AUTO else [column_key(wanted)] if wanted else []
-    bare = {key.replace("_", ""): key for key in keys}
-    found = (bare[name.replace("_", "")] for name in names if name.replace("_", "") in bare)
-    return list(dict.fromkeys(found))
+    by_bare = {key.replace("_", ""): key for key in keys}
+    found = (by_bare.get(name.replace("_", "")) for name in names)
+    return list(dict.fromkeys(filter(None, found)))
 
 
 def is_header(cells: Cells, columns: Columns) -> bool:
     keys = [column_key(cell) for cell in cells if len(cell) < 200]
-    return all(_candidates(keys, field, columns[field]) for field in ("author", "text"))
+    return all(find_columns(keys, field, columns[field]) for field in ("author", "text"))
 
 
 def _advice(field: str) -> str:
@@ -50,7 +63,7 @@ def no_header(rows: Iterable[Cells], columns: Columns, where: str) -> IdiolectEr
 
     def found(cells: Cells) -> list[str]:
         keys = [*map(column_key, cells)]
-        return [field for field in ("author", "text") if _candidates(keys, field, columns[field])]
+        return [field for field in ("author", "text") if find_columns(keys, field, columns[field])]
 
     likeliest = max(rows, key=lambda cells: (len(found(cells)), len(cells) > 1), default=[])
     field = "text" if "author" in found(likeliest) else "author"
@@ -66,8 +79,9 @@ def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
     for field in sorted(columns, key=lambda field: columns[field] == AUTO):
         wanted, taken = columns[field], [keys[place] for place in chosen.values()]
         free = [key for key in keys if wanted != AUTO or key not in taken]
-        found = _candidates(free, field, wanted)
-        if field == "text" and len(found) > 1 and found[0] != "text":
+        found = find_columns(free, field, wanted)
+        rivals = [key for key in found if key != "selftext"]  # a Reddit post's, beside a comment's
+        if field == "text" and len(rivals) > 1 and found[0] != "text":
             raise IdiolectError(
                 f"In {where} the text may be {' or '.join(found)}. {_advice(field)}"
             )
@@ -80,4 +94,24 @@ def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
         elif wanted not in (AUTO, None) or field in ("author", "text"):
             hint = nearest(column_key(wanted or ""), keys)
             raise IdiolectError(f"{where} has no column '{wanted}' for the {field}. {hint}")
-    return chosen
+    return chosen | _name_and_id(keys, chosen, columns["author"] == AUTO)
+
+
+def _name_and_id(keys: Cells, chosen: dict[str, int], auto: bool) -> dict[str, int]:
+    """The author's column may hold names, with ids beside them, or ids, with names beside them."""
+    free = {bare(key): place for place, key in enumerate(keys) if place not in chosen.values()}
+    author = bare(keys[chosen["author"]])
+    if person := PERSON.fullmatch(author):
+        unspecific = person[1] in (None, "author", "user")
+        for stem in filter(None, [person[1], *(("author", "user") if unspecific else ())]):
+            for name in (stem + ending for ending in ID_ENDINGS):
+                if name in free:
+                    handle = next((free[stem + end] for end in HANDLES if stem + end in free), None)
+                    shown = chosen["author"] if handle is None or not auto else handle
+                    return {"author": shown, "author_id": free[name]}
+    elif auto and author.endswith("id"):
+        for name, place in free.items():
+            person = PERSON.fullmatch(name)
+            if person and person[2] and author.startswith(person[1] or ""):
+                return {"author": place, "author_id": chosen["author"]}
+    return {}

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 from idiolect.corpus.database import Limits, lot, workspace
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.schema import CORPUS
-from idiolect.corpus.words import in_windows
+from idiolect.corpus.words import COUNTED, UNSPACED, count_words, in_windows
 
 if TYPE_CHECKING:
     from idiolect.settings import Filters
@@ -41,7 +41,7 @@ def join(texts: Iterable[Text], words: int) -> Iterator[Text]:
     for _, group in groupby(texts, lambda text: (text["author"], text["domain"], text["thread"])):
         run, length = [], 0
         for text in group:
-            if (size := len(text["text"].split())) >= words:
+            if (size := count_words(text["text"])) >= words:
                 yield text
                 continue
             run.append(text)
@@ -64,6 +64,14 @@ def reshape(database: DuckDBPyConnection, step: Step, words: int, output: Path) 
 
 
 FEWEST_AUTHORS = 6  # two in each split
+# Counting every word is slow, and only needed where a script has no spaces.
+LONG_ENOUGH = """
+SELECT text_id, author, domain FROM cleaned WHERE CASE
+    WHEN regexp_matches(text, ?) THEN true
+    WHEN strlen(text) = length(text) OR NOT regexp_matches(text, ?) THEN false
+    ELSE len(regexp_extract_all(text, ?)) >= ?
+END
+"""
 
 
 def _conditions(
@@ -93,10 +101,10 @@ def _conditions(
 def filter_corpus(
     cleaned: Path, output: Path, funnel: Funnel, settings: Filters, seed: int, limits: Limits
 ) -> None:
-    """Adds its steps to `funnel`. A word is a run of characters between spaces."""
+    """Adds its steps to `funnel`. Words are those that `count_words` counts."""
     with workspace(output, limits) as (database, scratch):
 
-        def keep(step: str, query: str, *arguments: str) -> None:
+        def keep(step: str, query: str, *arguments: object) -> None:
             database.execute(f"CREATE OR REPLACE TABLE kept AS {query}", arguments)
             counts = database.sql("SELECT count(*), count(DISTINCT author) FROM kept").fetchall()
             funnel.add(step, *counts[0])
@@ -114,8 +122,11 @@ def filter_corpus(
         ((has_domains,),) = database.sql("SELECT count(domain) > 0 FROM cleaned").fetchall()
         keep(
             f"filters.min_words = {settings['min_words']}",
-            "SELECT text_id, author, domain FROM cleaned WHERE regexp_matches(text, ?)",
+            LONG_ENOUGH,
             rf"^\s*(?:\S+\s+){{{settings['min_words'] - 1}}}\S",
+            UNSPACED,
+            COUNTED,
+            settings["min_words"],
         )
         for step, condition in _conditions(settings, has_domains, seed):
             keep(step, f"FROM kept QUALIFY {condition}" if condition else "FROM kept")

@@ -9,6 +9,8 @@ from idiolect.errors import IdiolectError
 READ = "records read"
 MISSING_PARTS = "parts missing"
 UNREADABLE = "unreadable"
+NOTICES = "system notices"
+REPOSTS = "retweets and forwards"
 NO_AUTHOR = "no author"
 NO_TEXT = "no text"
 SHORT_AT_SOURCE = "short before cleaning"
@@ -19,6 +21,8 @@ SHARED_REPEATS = "posted by several authors"
 
 DROPS = (
     UNREADABLE,
+    NOTICES,
+    REPOSTS,
     NO_AUTHOR,
     NO_TEXT,
     SHORT_AT_SOURCE,
@@ -28,6 +32,8 @@ DROPS = (
     SHARED_REPEATS,
 )
 
+
+RARE_DROPS = (NOTICES, REPOSTS)  # a funnel has them only if they dropped something
 
 ADD = "Add texts by more authors."
 ADVICE = {
@@ -39,6 +45,10 @@ ADVICE = {
 @dataclass
 class Funnel:
     rows: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def changed(self) -> int:
+        return sum(row["texts_changed"] for row in self.rows)
 
     def add(
         self, step: str, texts: int, authors: int, changed: int = 0, reshaped: bool = False

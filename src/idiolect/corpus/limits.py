@@ -7,7 +7,8 @@ from typing import IO, Any, AnyStr
 from idiolect.errors import IdiolectError
 
 LONGEST_RECORD = 1 << 24  # characters or bytes; War and Peace has 3 million
-LONGEST_ARRAY = 1 << 30  # a file that is one JSON array is parsed in memory
+LONGEST_ARRAY = 1 << 30  # a file that is one JSON value is parsed in memory
+LONGEST_XML = 1 << 27  # a document, which is parsed in memory too
 FREE_BYTES, MOST_EXPANSION = 1 << 25, 200  # text packs about 3 times, JSON up to about 30
 DEEPEST_NESTING = 6
 BUFFER_BYTES = 1 << 17
@@ -25,10 +26,10 @@ def read_at_most(stream: IO[bytes], where: str, limit: int = LONGEST_RECORD) -> 
     return data
 
 
-def bounded_lines(stream: IO[AnyStr], where: str) -> Iterator[AnyStr]:
-    while line := stream.readline(LONGEST_RECORD + 1):
-        if len(line) > LONGEST_RECORD:
-            raise too_long(where)
+def bounded_lines(stream: IO[AnyStr], where: str, limit: int = LONGEST_RECORD) -> Iterator[AnyStr]:
+    while line := stream.readline(limit + 1):
+        if len(line) > limit:
+            raise too_long(where, limit)
         yield line
 
 

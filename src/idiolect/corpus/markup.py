@@ -1,4 +1,4 @@
-"""Tags, entities and addresses in web text. Only known tags go, so `<3` and `<grin>` stay."""
+"""The markup that several sources share, and the marks of other people's words in it."""
 
 import html
 import html.entities
@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 
 import polars as pl
+
+from idiolect.corpus.words import HAN_AND_KANA, THAI_AND_KIN, WIDE_PUNCTUATION
 
 
 def change_where(
@@ -25,6 +27,7 @@ QUOTED_OR_HIDDEN = (
     r"(?is)<blockquote\b.*?</blockquote\s*>|<script\b.*?</script\s*>|<style\b.*?</style\s*>"
     r"|<!--.*?-->"
 )
+# Only known tags go, so `<3` and `<grin>` stay.
 TAG_NAMES = (
     "a|b|big|blockquote|center|div|em|font|h[1-6]|hr|i|img|input|li|ol|p|pre|small|span|strong"
     "|sub|sup|table|tbody|td|th|tr|u|ul|video"
@@ -32,7 +35,33 @@ TAG_NAMES = (
 TAGS = rf"(?i)</?(?:{TAG_NAMES})(?:\s+[^<>=]+=[^<>]*)?\s*/?>"
 # The semicolon is required: html.unescape alone would turn `this&not that` into `this¬ that`.
 ENTITY = r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});"
-URL = r"<?(?:https?://|ftp://|(?-u:\b)www\.\w+\.)[^\s<>]*[^\s<>.,;:!?)\]'\"]>?"
+# An address ends at a space, or where a script without spaces resumes.
+ENDS_URL = rf"\s<>{HAN_AND_KANA}{THAI_AND_KIN}{WIDE_PUNCTUATION}"
+URL = (
+    rf"<?(?:https?://|ftp://|(?-u:\b)www\.[^\W{HAN_AND_KANA}]+\.)"
+    rf"[^{ENDS_URL}]*[^{ENDS_URL}.,;:!?)\]'\"]>?"
+)
+# Unicode keeps these two for a program's own use. A reader puts them around a note or a
+# quotation, so that cleaning can count it and `inspect` can show it.
+OPEN_ASIDE, CLOSE_ASIDE = "\ufdd0", "\ufdd1"
+ASIDE_TEXT = f"{OPEN_ASIDE}[^{CLOSE_ASIDE}]*{CLOSE_ASIDE}"
+FENCED_CODE = r"(?s)```.*?```"
+INLINE_CODE = r"(?m)(?:^| |([^\w`]))`[^`\n]+`\B"  # some people write don`t
+MARKDOWN_LINK = (
+    r"!?\[([^\[\]]*)\] ?\(<?(?:https?://|www\.|/|#|giphy\||emote\|)"
+    r"(?:\\.|\([^()]*\)|[^()\n])*\)"
+)
+GUTENBERG = (
+    r"(?is)\A.*?\*{3} ?start of (?:the|this) project gutenberg.*?\*{3}",
+    r"(?is)\A.*\*end\*? ?the small print[^\n]*",
+    r"(?ism)(?:\*{3} ?|^\W*)end of (?:the |this )?project gutenberg.*",
+    r"(?i)\A(?:\s*(?:produced|transcribed|(?:this )?e-?(?:text|book) (?:was )?"
+    r"(?:prepared|produced)) (?:by|from)\b(?:[^\n]+\n)+)+",
+)
+EDITORS_NOTE = (
+    r"(?i) ?\[(?:(?:transcriber|editor|translator)\W{0,2}s?\W? notes?\b|illustration:|"
+    r"footnote(?: \w+)?:|sidenote:)(?:[^\[\]]|\[[^\[\]]*\])*\]| ?\[illustration\]"
+)
 
 _entity = re.compile(ENTITY)
 
@@ -68,3 +97,50 @@ def strip_urls(texts: pl.Series) -> pl.Series:
     return change_where(
         texts, r"://|www\.", lambda found: found.str.replace_all(alone_or_within, "")
     )
+
+
+def strip_retweets(texts: pl.Series) -> pl.Series:
+    return texts.str.replace(r"(?s)(?:^|\s)RT @\w+:.*", "")
+
+
+def strip_code(texts: pl.Series) -> pl.Series:
+    """Markdown's, in blocks and within a line."""
+    return change_where(
+        texts,
+        "`",
+        lambda found: found.str.replace_all(FENCED_CODE, "").str.replace_all(INLINE_CODE, "${1}"),
+    )
+
+
+def strip_chat_markdown(texts: pl.Series) -> pl.Series:
+    """In a chat, `> ` quotes one line, and `>>> ` all that follows."""
+    unquoted = replace(strip_code(texts), r"(?ms)^>>> .*|^> [^\n]*\n?", "")
+    return replace(unquoted, MARKDOWN_LINK, "${1}")
+
+
+def set_aside(text: str) -> str:
+    return f"{OPEN_ASIDE}{text}{CLOSE_ASIDE}"
+
+
+def strip_asides(texts: pl.Series) -> pl.Series:
+    """They leave no second space or empty line behind."""
+    return change_where(
+        texts,
+        OPEN_ASIDE,
+        lambda found: (
+            found.str.replace_all(f"(?m)^(?:{ASIDE_TEXT}\n)+", "")
+            .str.replace_all(rf"(?: ?{ASIDE_TEXT})+([\s.,;:!?]|$)", "${1}")
+            .str.replace_all(ASIDE_TEXT, "")
+        ),
+    )
+
+
+def strip_publishers_matter(texts: pl.Series) -> pl.Series:
+    """What Project Gutenberg puts before and after a book, and an editor's notes in brackets."""
+
+    def strip(books: pl.Series) -> pl.Series:
+        for matter in GUTENBERG:
+            books = books.str.replace(matter, "")
+        return books
+
+    return replace(change_where(texts, "(?i)project gutenberg", strip), EDITORS_NOTE, "")

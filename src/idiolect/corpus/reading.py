@@ -11,16 +11,22 @@ import polars as pl
 import pyarrow as pa
 
 from idiolect.corpus.archives import Members
+from idiolect.corpus.authors import plain_names
 from idiolect.corpus.formats import load_format
 from idiolect.corpus.funnel import NO_AUTHOR, NO_TEXT, SHORT_AT_SOURCE
+from idiolect.corpus.markup import replace
 from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
+from idiolect.corpus.words import CONTROLS, COUNTED
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
 
 log = logging.getLogger(__name__)
+
+# A file's name must not steer the terminal that shows the log.
+ESCAPED = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
 
 
 def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> dict[str, str]:
@@ -52,7 +58,21 @@ def frames_from(
             counter.update(frame.height)
             yield frame
     if passed := members.passed_over:
-        members.remark(f"passed over {len(passed)} other files, such as {min(passed)}")
+        members.remark(
+            f"passed over {len(passed)} other files, such as {members.first_passed_over()}"
+        )
+
+
+def _with_plain_names(records: pl.DataFrame) -> pl.DataFrame:
+    """A record with an id but no name goes by its id. A name that stands for nobody voids both."""
+    names, ids = plain_names(records["author"]), plain_names(records["author_id"])
+    is_nobody = names.eq_missing("") & (records["author"].str.len_bytes() > 0)
+    known = pl.when(~is_nobody & (ids != "")).then(ids)
+    return records.with_columns(
+        author=pl.coalesce(pl.when(names != "").then(names), known),
+        author_id=known,
+        domain=replace(records["domain"], CONTROLS, ""),
+    )
 
 
 def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame:
@@ -63,16 +83,14 @@ def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame
         .then(pl.lit(NO_TEXT))
     )
     if skip_below_words:
-        short = pl.col("text").str.count_matches(r"\S+") < skip_below_words
+        short = pl.col("text").str.count_matches(COUNTED) < skip_below_words
         reason = reason.when(short).then(pl.lit(SHORT_AT_SOURCE))
-    marked = records.with_columns(
-        author=pl.when(~is_blank("author")).then("author"), dropped=pl.coalesce("dropped", reason)
-    )
+    marked = records.with_columns(dropped=pl.coalesce("dropped", reason))
     # The funnel needs only the author of a dropped record.
     return marked.with_columns(
         pl.when(pl.col("dropped").is_null()).then(name).alias(name)
         for name in RECORDS
-        if name not in ("author", "dropped")
+        if name not in ("author", "author_id", "dropped")
     )
 
 
@@ -92,7 +110,7 @@ def read_records(
     def tables() -> Iterator[pa.Table]:
         nonlocal total, recognised
         for frame in frames_from(members, read):
-            records = conform(frame)
+            records = _with_plain_names(conform(frame))
             total += records.height
             recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()
             yield _mark_unusable(records, skip_below_words).to_arrow()
@@ -100,11 +118,12 @@ def read_records(
     with atomically(output) as partial:
         write_tables(tables(), partial, schema)
         if not recognised:
+            unread = f" It has {members.first_passed_over()}." if members.passed_over else ""
             raise IdiolectError(
                 f"{', '.join(map(str, sources))} gave {total} records, and none with an author "
-                f"and a text in the {source_format} format. Check `format` and `include`."
+                f"and a text in the {source_format} format.{unread} Check `format` and `include`."
             )
-    log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]))
+    log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]).translate(ESCAPED))
     return list(members.remarks)
 
 

@@ -25,6 +25,8 @@ RECORDS: dict[str, Any] = {
     "thread": pl.String,
     "item": pl.String,
     "text": pl.String,
+    "author_id": pl.String,  # if the source has one that is more stable than the name
+    "markup": pl.String,  # for a format whose texts come in several
     "author_name": pl.String,  # what the author may sign with
     "dropped": pl.String,  # the funnel step that dropped the record, if one did
 }

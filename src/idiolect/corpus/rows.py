@@ -1,6 +1,7 @@
-"""The rows of a CSV file, a workbook, a Parquet file or a JSON file. Each cell becomes text."""
+"""The rows of a CSV file, and the values of a JSON or Parquet file."""
 
 import csv
+import io
 import json
 import math
 import re
@@ -10,13 +11,11 @@ from datetime import date
 from itertools import chain, islice
 from typing import Any
 
-import openpyxl
 import pyarrow.parquet as pq
-from openpyxl.utils.escape import unescape
 
 from idiolect.corpus.archives import Member
 from idiolect.corpus.columns import Cells
-from idiolect.corpus.decoding import decode, well_formed
+from idiolect.corpus.decoding import TextLines, decode, well_formed
 from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, too_long
 from idiolect.errors import IdiolectError
 
@@ -82,27 +81,23 @@ def delimited_rows(
     return chain((line.split(delimiter) for line in lines[:above]), rows), DELIMITERS[delimiter]
 
 
-RECORDS_FOR_KEYS, ROWS_PER_BATCH = 2000, 256
+ROWS_PER_BATCH = 256
+NEXT_VALUE = re.compile(r"\S")
 
 
 def as_text(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+        return (
+            str(int(value)) if abs(value) < 2**53 else f"{value:.14E}"
+        )  # its last digits are lost
     if isinstance(value, date):
         return value.isoformat()
     return decode(value) if isinstance(value, bytes) else well_formed(str(value))
 
 
-def _shown(cell: Any) -> str:
-    text = as_text(cell.value)
-    if cell.data_type == "n" and text and re.fullmatch("0+", cell.number_format or ""):
-        return text.zfill(len(cell.number_format))  # 7, shown as 007
-    return well_formed(unescape(text))
-
-
-def _unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
+def unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
     try:
         yield from items
     except IdiolectError:
@@ -111,50 +106,24 @@ def _unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
         raise IdiolectError(f"{where} is damaged, or is no table: {error!r}.") from None
 
 
-def workbook_sheets(member: Member) -> Iterator[tuple[str, Iterator[Cells]]]:
-    def rows(sheet: Any) -> Iterator[Cells]:
-        sheet.reset_dimensions()  # some programs record a wrong size
-        yield from ([*map(_shown, row)] for row in sheet.iter_rows())
-
-    def sheets() -> Iterator[tuple[str, Iterator[Cells]]]:
-        for sheet in openpyxl.load_workbook(member.stream, True, data_only=True).worksheets:
-            yield sheet.title, _unless_damaged(rows(sheet), member.path)
-
-    return _unless_damaged(sheets(), member.path)
-
-
-def _flat(record: dict[str, Any]) -> dict[str, Any]:
-    """`{"user": {"name": ...}}` gives the column `user.name`."""
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        nested = isinstance(value, dict)
-        flat |= (
-            {f"{key}.{inner}": cell for inner, cell in value.items()} if nested else {key: value}
-        )
-    return flat
-
-
-def _keyed_rows(records: Iterator[Any]) -> Iterator[Cells | None]:
-    """The keys as a header, then the values. None stands for what is not a record."""
-    flat = (_flat(record) if isinstance(record, dict) else None for record in records)
-    first = list(islice(flat, RECORDS_FOR_KEYS))
-    keys = list(dict.fromkeys(key for record in first for key in record or ()))
-    yield [*map(as_text, keys)]
-    for record in chain(first, flat):
-        yield [as_text(record.get(key)) for key in keys] if record else None
-
-
-def parquet_rows(member: Member) -> Iterator[Cells | None]:
+def parquet_records(member: Member) -> Iterator[dict[str, Any]]:
     def records() -> Iterator[dict[str, Any]]:
         with member.seekable() as stream:
             file = pq.ParquetFile(stream)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             member.expansion.expect(sum(group.total_byte_size for group in groups))
+            if not file.metadata.num_rows:  # an empty part of a partitioned table
+                yield dict.fromkeys(file.schema_arrow.names)
             for batch in file.iter_batches(ROWS_PER_BATCH):
                 member.expansion.count(batch.nbytes)
                 yield from batch.to_pylist()
 
-    return _keyed_rows(_unless_damaged(records(), member.path))
+    return unless_damaged(records(), member.path)
+
+
+def json_lines_of(member: Member, encoding: str | None) -> TextLines:
+    """A whole file may be one line."""
+    return TextLines(member.stream, member.head, member.path, encoding, longest=LONGEST_ARRAY)
 
 
 def _json_value(text: str) -> Any:
@@ -164,17 +133,28 @@ def _json_value(text: str) -> Any:
         return None
 
 
-def json_rows(text: Iterable[str], where: str) -> Iterator[Cells | None]:
-    """One record a line, or one array of them."""
-    lines = (line for line in text if line.strip())
-    first = next(lines, "")
-    if not first.lstrip().startswith("["):
-        return _keyed_rows(map(_json_value, chain([first], lines)))
-    pieces, size = [first], 0
+def _whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
+    whole = io.StringIO()
     for line in lines:
-        pieces.append(line)
-        if (size := size + len(line)) > LONGEST_ARRAY:
+        if whole.write(line) and whole.tell() > LONGEST_ARRAY:
             raise too_long(where, LONGEST_ARRAY)
-    if not isinstance(records := _json_value("".join(pieces)), list):
-        raise IdiolectError(f"{where} is not valid JSON: it may be cut short.")
-    return _keyed_rows(iter(records))
+    text, decoder, end = whole.getvalue(), json.JSONDecoder(strict=False), 0
+    whole.close()
+    while start := NEXT_VALUE.search(text, end):
+        try:
+            value, end = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError) as error:
+            cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+            raise IdiolectError(f"{where} is not valid JSON, or is cut short: {cause}.") from None
+        yield value
+
+
+def json_values(text: TextLines) -> Iterator[Any]:
+    """One value a line, with None for a line that is none, or values that span lines."""
+    lines = (line for line in text if line.strip())
+    first = list(islice(lines, 5))
+    opens = "".join(first[:1]).lstrip()[:1]
+    by_line = any(line.startswith("{") and _json_value(line) for line in first)
+    if opens == "[" or (opens == "{" and not by_line):
+        return _whole_values(chain(first, lines), text.where)
+    return map(_json_value, chain(first, lines))

@@ -1,6 +1,8 @@
 """What a corpus is like, and what its source says of its authors: enough to show it to its
 owner, and to choose settings for it."""
 
+import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,14 +13,14 @@ import pandas as pd
 from idiolect.corpus.archives import Members
 from idiolect.corpus.columns import column_key
 from idiolect.corpus.formats import load_format
-from idiolect.corpus.words import WORD
+from idiolect.corpus.words import CONTROLS, COUNTED, WORD
 
 ENGLISH_SHARE, SAMPLE = 0.25, 500  # of function words, which make up half of English prose
 MOST_VALUES, FEWEST_AUTHORS = 30, 4
-COUNTS = r"""
+COUNTS = f"""
 SELECT count(*), count(DISTINCT author), count(DISTINCT domain), coalesce(sum(words), 0),
        coalesce(median(words), 0)::INT, count(time), min(time)::DATE::TEXT, max(time)::DATE::TEXT
-FROM (SELECT *, len(regexp_extract_all(text, '\S+')) AS words FROM texts)
+FROM (SELECT *, len(regexp_extract_all(text, '{COUNTED}')) AS words FROM texts)
 """
 SOME_AUTHORS = "SELECT author FROM texts GROUP BY author ORDER BY count(*) DESC, author LIMIT 3"
 SOME_TEXTS = f"SELECT text[:2000] FROM texts ORDER BY hash(text_id) LIMIT {SAMPLE}"
@@ -56,7 +58,7 @@ def read_attributes(
     with members.reporting_damage():
         for name, author, value in filter(all, read(members, wanted, **options) if read else ()):
             if wanted in (None, name) and len(kept := found.setdefault((name, author), set())) < 2:
-                kept.add(value)
+                kept.add(unicodedata.normalize("NFC", re.sub(CONTROLS, "", value)))
     rows = sorted((*key, value) for key, values in found.items() for value in values)
     return pd.DataFrame(rows, columns=["attribute", "author", "value"], dtype=str)
 

@@ -1,11 +1,46 @@
-"""Words by pattern, for the models and views that have no tokeniser to ask."""
+"""Words by pattern, for the filters and for the methods that have no tokeniser to ask."""
 
 import re
-from itertools import islice, pairwise
+import unicodedata
+from itertools import chain, islice, pairwise
 
-WORD = re.compile(r"\w+(?:['\u2019]\w+)*")
-SPACED = re.compile(r"\S+")
+# The patterns that are plain strings mean the same to Python, Polars and DuckDB.
+HAN_AND_KANA = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
+THAI_AND_KIN = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Lao, Burmese and Khmer
+WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65"
+UNSPACED = f"[{HAN_AND_KANA}{THAI_AND_KIN}]"
+# What is counted as a word: a run of characters between spaces or, in a script that has no
+# spaces, as many characters as its words have on average.
+COUNTED = (
+    rf"[{WIDE_PUNCTUATION}]?(?:[{HAN_AND_KANA}]{{1,2}}|[{THAI_AND_KIN}]{{1,4}})"
+    rf"[{WIDE_PUNCTUATION}]*|[^\s{HAN_AND_KANA}{THAI_AND_KIN}]+"
+)
+# A terminal's escape sequences, and the characters that steer a display or are never seen.
+CONTROLS = (
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x00-\x1f]*(?:\x07|\x1b\\))"
+    "|[\\x00-\\x08\\x0e-\\x1f\\x7f-\\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
+)
+# Vowel signs and accents belong to their word, though `\w` leaves them out.
+_MARKS = "".join(
+    character
+    for character in map(chr, chain(range(0x300, 0x1E00), range(0xA800, 0xAC00)))
+    if unicodedata.category(character).startswith("M")
+)
+_LETTER = rf"[^\W{HAN_AND_KANA}]"
+_RUN = rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
+
+WORD = re.compile(rf"{_RUN}(?:['\u2019\u200c\u200d]{_RUN})*|[{HAN_AND_KANA}]")
 WORD_OR_MARK = re.compile(rf"{WORD.pattern}|[^\w\s]")
+_COUNTED, _UNSPACED, _SPACED = re.compile(COUNTED), re.compile(UNSPACED), re.compile(r"\S+")
+
+
+def _counted(text: str) -> re.Pattern[str]:
+    """The two agree on a text with spaces, where the simple one is quicker."""
+    return _COUNTED if not text.isascii() and _UNSPACED.search(text) else _SPACED
+
+
+def count_words(text: str) -> int:
+    return len(text.split() if _counted(text) is _SPACED else _COUNTED.findall(text))
 
 
 def first_tokens(text: str, limit: int) -> str:
@@ -15,14 +50,26 @@ def first_tokens(text: str, limit: int) -> str:
 
 
 def first_words(text: str, limit: int) -> str:
-    """The text up to the end of its `limit`th run of characters between spaces."""
-    last = next(islice(SPACED.finditer(text), limit - 1, None), None)
+    """The text up to the end of its `limit`th word, as `count_words` counts them."""
+    last = next(islice(_counted(text).finditer(text), limit - 1, None), None)
     return text[: last.end()] if last else text
 
 
 def in_windows(text: str, words: int) -> list[str]:
     """All of the text, in as many equal parts as can have `words` words each."""
-    starts = [word.start() for word in SPACED.finditer(text)]
+    starts = [word.start() for word in _counted(text).finditer(text)]
     count = max(1, len(starts) // words)
     edges = [0, *(starts[len(starts) * number // count] for number in range(1, count)), len(text)]
     return [text[start:end].strip() for start, end in pairwise(edges)]
+
+
+def without_name(text: str, author: str, stand_in: str) -> str:
+    """Replaces the author's handle in any case, and each capitalised part of it."""
+    handle = re.sub(r"(?<=.)@.*| \([^()]*\)$", "", author)
+    parts = [part.capitalize() for part in re.findall(r"[^\W\d_]{3,}", handle)]
+    # One or two Latin letters would be taken from every sentence.
+    whole = [f"(?i:{re.escape(handle)})"] if len(handle) > 2 or not handle.isascii() else []
+    if not whole:
+        return text
+    edge = rf"[^\W_{HAN_AND_KANA}{THAI_AND_KIN}]"
+    return re.sub(rf"(?<!{edge})(?:{'|'.join(whole + parts)})(?!{edge})", stand_in, text)

@@ -38,13 +38,14 @@ def parse_date(written: str) -> datetime | None:
         return None
 
 
-def _posts(members: Members) -> Iterator[dict[str, Any]]:
+def _posts(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     for member in members:
         if not member.name.lower().endswith(".xml"):
             members.pass_over(member)
             continue
         author = member.name.split(".")[0]
-        posts = list(POST.finditer(decode(read_at_most(member.stream, member.path, LONGEST_BLOG))))
+        data = read_at_most(member.stream, member.path, LONGEST_BLOG)
+        posts = list(POST.finditer(decode(data, encoding)))
         if not posts:
             yield {"author": author, "dropped": UNREADABLE}
         for number, post in enumerate(posts):
@@ -56,8 +57,8 @@ def _posts(members: Members) -> Iterator[dict[str, Any]]:
             }
 
 
-def read(members: Members) -> Iterator[pl.DataFrame]:
-    return frames_of(_posts(members))
+def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:
+    return frames_of(_posts(members, encoding))
 
 
 def clean(records: pl.DataFrame) -> pl.Series:
@@ -65,7 +66,9 @@ def clean(records: pl.DataFrame) -> pl.Series:
     return strip_html(records["text"].str.replace_all(r"(?: *urlLink *)+", " "))
 
 
-def attributes(members: Members, wanted: str | None) -> Iterator[tuple[str, str, str]]:
+def attributes(
+    members: Members, wanted: str | None, encoding: str | None = None
+) -> Iterator[tuple[str, str, str]]:
     for member in members:
         author, *values = member.name.split(".")[:-1] or [""]
         if member.name.lower().endswith(".xml") and len(values) == len(IN_FILE_NAME):

@@ -11,7 +11,7 @@ FILES_TO_SEE = 1000
 
 
 def detect_format(members: Members) -> tuple[str, bool]:
-    """The format of a source, from its first files, and whether it has Amazon's prices too."""
+    """The format of a source, and whether it has Amazon's prices too."""
     formats = {name: load_format(name) for name in FORMATS}
     files, senders, priced = Counter[str | None](), dict[str, str | None](), False
     with members.reporting_damage():
@@ -21,11 +21,16 @@ def detect_format(members: Members) -> tuple[str, bool]:
                 continue
             found = next((name for name in formats if formats[name].recognise(member)), None)
             files[found] += 1
-            if found in ("mail", "folders"):
-                senders[member.path] = mail.first_sender(member) if found == "mail" else None
+            if found == "mail":
+                senders[member.path] = mail.first_sender(member)
+            elif found == "folders" or (found and FORMATS[found].single_texts):
+                senders[member.path] = None
+    authors = folders.count_authors(senders)
     for name, entry in FORMATS.items():
-        if files[name] and not entry.generic:
+        # A stray chat or edition among many authors' files does not decide.
+        outnumbered = entry.single_texts and authors > 1 and len(senders) > 2 * files[name]
+        if files[name] and not entry.generic and not outnumbered:
             return name, priced and entry.prices
-    if len(senders) > files["table"] and folders.are_authors_folders(senders):
+    if len(senders) > files["table"] and authors:
         return "folders", False
     return "mail" if files["mail"] and files["mail"] >= files["table"] else "table", False

@@ -1,66 +1,71 @@
-"""A folder for each author, with text files or mail in it."""
+"""A folder for each author, with texts, documents or mail in it, or one of `Author_Title.txt`."""
 
-import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
 
-from idiolect.corpus.archives import Member, Members
-from idiolect.corpus.decoding import TextLines
-from idiolect.corpus.formats import mail
-from idiolect.corpus.formats.mail import read_body, read_headers, split_messages
+from idiolect.corpus.archives import DOCX, HTML, ODT, TEI, XML, Member, Members
+from idiolect.corpus.authors import authors_by_path
+from idiolect.corpus.documents import html_text, office_text, parse_xml
+from idiolect.corpus.formats import mail, tei
 from idiolect.corpus.funnel import BOTS
 from idiolect.corpus.limits import LONGEST_RECORD, too_long
+from idiolect.corpus.markup import strip_asides, strip_publishers_matter
 from idiolect.corpus.records import frames_of
 
 OWN_MAIL = 0.8  # the share of an author's folder that one sender wrote, or it is a mailbox
 TEXT_NAME = re.compile(r"[^.]+|.+\.(txt|text|md|\d+)", re.I)
+CHARSET = re.compile(r"""<meta[^<>]+charset=["']?([\w-]+)""", re.I)
 
 
 def recognise(member: Member) -> bool:
-    chosen = "/" not in member.path and not member.head.startswith((b"%PDF", b"{\\rtf"))
-    return bool(chosen or TEXT_NAME.fullmatch(member.name)) and not member.is_binary
+    if member.is_document:
+        return True
+    named = "/" not in member.path or TEXT_NAME.fullmatch(member.name)
+    return bool(named) and member.kind in (None, XML)
 
 
-def read_text(member: Member, encoding: str | None) -> str:
-    lines, size = [], 0
-    for line in TextLines(member.stream, member.head, member.path, encoding):
-        lines.append(line)
+def _text(member: Member, members: Members, encoding: str | None) -> str:
+    if member.kind in (DOCX, ODT):
+        return office_text(member)
+    if member.kind in (TEI, XML):
+        return tei.running_text(parse_xml(member.stream, member.path))
+    declared = CHARSET.search(member.opening) if member.kind == HTML else None
+    lines, kept, size = member.lines(encoding, declared and declared[1]), [], 0
+    for line in lines:
+        kept.append(line)
         if (size := size + len(line)) > LONGEST_RECORD:
             raise too_long(member.path)
-    return "".join(lines)
+    members.remark_encoding(lines.encoding)
+    return html_text("".join(kept), member.path) if member.kind == HTML else "".join(kept)
 
 
-def author_depth(paths: list[str]) -> int:
-    """Which part of a path names the author: the first at which the files' folders part ways."""
-    folders = {PurePosixPath(path).parts[:-1] for path in paths}
-    deepest = max(map(len, folders), default=0)
-    shared = len(os.path.commonprefix([parts for parts in folders if len(parts) > 1] or [()]))
-    return max(1, min(shared, deepest - 1))
+def count_authors(senders: dict[str, str | None]) -> int:
+    """How many authors the files are sorted by: none if they are a mailbox.
 
-
-def are_authors_folders(senders: dict[str, str | None]) -> bool:
-    """`senders` has, for each text file, None, and for each mail file, who wrote it."""
-    depth, by_folder = author_depth([*senders]), defaultdict[str, Counter[str]](Counter)
-    for path, sender in senders.items():
-        for folder in PurePosixPath(path).parts[:-1][depth : depth + 1]:
-            by_folder[folder].update([sender] if sender else [])
-    by_owners = sum(max(counts.values(), default=0) for counts in by_folder.values())
-    mails = sum(map(bool, senders.values()))
-    return bool(by_folder) and by_owners >= OWN_MAIL * mails and not {"cur", "new"} & {*by_folder}
+    `senders` has, for each text file, None, and for each mail file, who wrote it.
+    """
+    mails, by_author = sum(map(bool, senders.values())), defaultdict[str, Counter[str]](Counter)
+    for path, author in authors_by_path(senders, by_file_name=not mails).items():
+        if author:
+            by_author[author].update(filter(None, [senders[path]]))
+    by_owners = sum(max(counts.values(), default=0) for counts in by_author.values())
+    is_mailbox = by_owners < OWN_MAIL * mails or (mails and {"cur", "new"} & {*by_author})
+    return 0 if is_mailbox else len(by_author)
 
 
 def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
-    depth = author_depth([file.path for file in members if mail.recognise(file) or recognise(file)])
+    authors = authors_by_path(
+        [file.path for file in members if mail.recognise(file) or recognise(file)]
+    )
     for member in members:
-        author = "".join(PurePosixPath(member.path).parts[:-1][depth : depth + 1]) or None
+        author = authors.get(member.path)
         if mail.recognise(member):
-            for number, message in enumerate(split_messages(member.stream, member.path)):
-                header = read_headers(message)
+            for number, message in enumerate(mail.split_messages(member.stream, member.path)):
+                header = mail.read_headers(message)
                 yield {
                     "author": author,
                     "author_name": header.name,
@@ -69,11 +74,15 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
                     "document": f"{member.path}#{number}",
                     "thread": next(iter(header.references), header.message_id),
                     "item": "mail",
-                    "text": read_body(message),
+                    "text": mail.read_body(message, encoding),
                     "dropped": BOTS if header.automatic else None,
                 }
         elif recognise(member):
-            yield {"author": author, "document": member.path, "text": read_text(member, encoding)}
+            yield {
+                "author": author,
+                "document": member.path,
+                "text": _text(member, members, encoding),
+            }
         else:
             members.pass_over(member)
 
@@ -83,7 +92,7 @@ def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame
 
 
 def clean(records: pl.DataFrame) -> pl.Series:
-    """A text file stays as it is. Mail among them is cleaned as mail."""
+    """Mail among the files is cleaned as mail."""
     is_mail = records["item"].eq_missing("mail")
     bodies = mail.clean(records.with_columns(text=pl.when(is_mail).then("text")))
-    return bodies.zip_with(is_mail, records["text"])
+    return bodies.zip_with(is_mail, strip_publishers_matter(strip_asides(records["text"])))

@@ -2,7 +2,6 @@
 
 import email
 import email.errors
-import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.header import decode_header
 from email.message import Message
-from email.utils import parseaddr, parsedate_to_datetime
+from email.utils import getaddresses, parseaddr, parsedate_to_datetime
 from itertools import pairwise
 from typing import IO, Any
 
@@ -19,13 +18,19 @@ import polars as pl
 from scipy.cluster.hierarchy import DisjointSet
 
 from idiolect.corpus.archives import Member, Members
+from idiolect.corpus.authors import plain_name
 from idiolect.corpus.decoding import decode
+from idiolect.corpus.documents import html_text
 from idiolect.corpus.funnel import BOTS
 from idiolect.corpus.limits import bounded_lines, read_at_most, too_long
+from idiolect.corpus.markup import ASIDE_TEXT
 from idiolect.corpus.records import frames_of
 
 LONGEST_MESSAGE = 1 << 27  # with its attachments
 HEADER = re.compile(rb"[!-9;-~]+:")
+VIA_LIST = re.compile(r"(.+?)[\"']? \(?via \S.*", re.I)
+# Where lists that rewrite `From` keep the sender's address, the surest first.
+ORIGINAL_SENDERS = ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to")
 ENVELOPE = re.compile(rb"From \S.*\d\d?:\d\d")
 ESCAPED_FROM = re.compile(rb">+From ")
 MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
@@ -108,16 +113,49 @@ def _mailing_list(message: Message) -> str | None:
     return f"{older[1]}.{older[2]}".lower() if older else None
 
 
-def read_headers(message: Message) -> Headers:
-    sender = _header(message, "from")
+def _mailbox(written: str) -> tuple[str, str]:
+    """The name and the address."""
     # Mailman's archives write `jo at example.org (Jo)`.
-    name, address = parseaddr(re.sub(r"^(\S+) at (\S+\.\S+)", r"\1@\2", sender))
-    if "@" not in address and (found := re.search(r"[^\s<>]+@[^\s<>]+", sender)):
-        name, address = sender[: found.start()].strip(' <"'), found[0]
+    name, address = parseaddr(re.sub(r"^(\S+) at (\S+\.\S+)", r"\1@\2", written))
+    if "@" not in address and (found := re.search(r"[^\s<>]+@[^\s<>]+", written)):
+        name, address = written[: found.start()].strip(' <"'), found[0]
+    return _decode_words(name).strip("\"' "), address.lower()
+
+
+def _sender(message: Message) -> tuple[str, str]:
+    """A list may put its own address in `From`, so that the message passes DMARC's check."""
+    name, address = _mailbox(_header(message, "from"))
+    if munged := re.fullmatch(
+        r"(.+@.+)\.invalid|(.+)=(?:40)?([\w.-]+\.\w+)@(?:dmarc\..+|groups\.io)", address
+    ):
+        via = VIA_LIST.fullmatch(name)
+        return via[1] if via else name, munged[1] or f"{munged[2]}@{munged[3]}"
+    of_list = " ".join(_header(message, key) for key in ("list-post", "x-beenthere")).lower()
+    is_lists = address in re.split(r"[\s<>:,]", of_list) or address.replace(
+        "@", "."
+    ) == _mailing_list(message)
+    via = VIA_LIST.fullmatch(name)
+    if not address or not (via or is_lists):
+        return name, address
+    name = via[1].strip("\"' ") if via else name
+    for key in (*ORIGINAL_SENDERS, "cc"):
+        others = [
+            (_decode_words(other).strip("\"' "), mailbox.lower())
+            for other, mailbox in getaddresses([_header(message, key)])
+            if "@" in mailbox and mailbox.lower() != address and mailbox.lower() not in of_list
+        ]
+        namesakes = [other for other in others if other[0].casefold() == name.casefold()]
+        if found := namesakes or ([] if key == "cc" else others):
+            return name if via else found[0][0], found[0][1]
+    return name, name.casefold() if via else ""
+
+
+def read_headers(message: Message) -> Headers:
+    name, address = _sender(message)
     return Headers(
         # Tagged and expiring addresses reach one person.
-        address=re.sub(r"(\+|-dated-)[^@]*@", "@", address.lower()),
-        name=_decode_words(name).strip("\"' "),
+        address=re.sub(r"(\+|-dated-)[^@]*@", "@", address),
+        name=name,
         mailing_list=_mailing_list(message),
         time=_time(_header(message, "date")),
         message_id=next(iter(MESSAGE_ID.findall(_header(message, "message-id"))), None),
@@ -148,19 +186,22 @@ def _body_parts(part: Message) -> Iterator[Message]:
 
 
 def _html_as_text(page: str) -> str:
-    page = re.sub(r"(?is)<(head|style|script)\b.*?</\1\s*>|<!--.*?-->", "", page)
-    page = re.sub(r"(?is)<blockquote\b.*</blockquote\s*>", "<br>> <br>", page)
-    page = re.sub(r"(?i) ?<(br|/p|/div|/li|/tr)\b[^>]*> ?", "\n", re.sub(r"\s+", " ", page))
-    return html.unescape(re.sub(r"<[^>]*>", "", page))
+    """With a quotation as a quoted line, so that its attribution goes too."""
+    text = html_text(page, "A message")
+    return re.sub(
+        ASIDE_TEXT,
+        lambda aside: "> " if text[aside.start() - 1 : aside.start()] in "\n" else "",
+        text,
+    )
 
 
-def read_body(message: Message) -> str | None:
+def read_body(message: Message, encoding: str | None = None) -> str | None:
     parts = list(_body_parts(message))
     for kind in ("plain", "html"):
         for part in parts:
             payload = part.get_payload(decode=True)
             if part.get_content_subtype() == kind and isinstance(payload, bytes):
-                text = decode(payload, part.get_content_charset())
+                text = decode(payload, encoding or part.get_content_charset())
                 return text if kind == "plain" else _html_as_text(text)
     return None
 
@@ -183,7 +224,7 @@ def _authors(headers: Sequence[Headers]) -> dict[str, str]:
     names: dict[str, Counter[str]] = defaultdict(Counter)
     for header in headers:
         if header.address and header.name:
-            names[header.address][header.name.casefold()] += 1
+            names[header.address][plain_name(header.name).casefold()] += 1
     addresses = defaultdict(list)
     for address, counts in names.items():
         name, count = counts.most_common(1)[0]
@@ -204,7 +245,7 @@ def _threads(headers: Sequence[Headers]) -> list[str]:
     return [f"thread-{linked[number]}" for number in range(len(headers))]
 
 
-def _rows(members: Members) -> Iterator[dict[str, Any]]:
+def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     """Senders and threads only show across messages, so the headers get a pass of their own."""
     headers = [read_headers(message) for message in _messages(members)]
     authors = _authors(headers)
@@ -216,13 +257,13 @@ def _rows(members: Members) -> Iterator[dict[str, Any]]:
             "time": header.time,
             "document": header.message_id,
             "thread": thread,
-            "text": read_body(message),
+            "text": read_body(message, encoding),
             "dropped": BOTS if header.automatic else None,
         }
 
 
-def read(members: Members) -> Iterator[pl.DataFrame]:
-    return frames_of(_rows(members))
+def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:
+    return frames_of(_rows(members, encoding))
 
 
 # Nothing after such a line is the sender's own.
@@ -238,6 +279,21 @@ END = re.compile(
       | -*\ ?(?:begin\ )?(?:original|forwarded)\ (?:message|text)\b[ \t]*(?:-|:|$|from\b)
       | -+\ ?forwarded\ by|forwarded-by:
       | (?:from|date):\ .*\n(?:[ \t]*(?:from|sent|date|to|cc|subject|reply-to|sender):.*\n){2}
+      | \*?(?:from|von|de|da|van|från|fra|od|от|від|από|lähettäjä|feladó|kimden
+            |差出人|发件人|寄件者|보낸\ 사람)\s?[:\uff1a].*\n  # the headers of a quoted message
+            (?:[ \t*]*(?:sent|date|to|cc|subject|gesendet|datum|an|betreff|envoyé|à|objet|enviad[oa]
+            (?:\ e[lm])?|fecha|data|para|asunto|assunto|inviato|a|oggetto|verzonden|aan|onderwerp
+            |skickat|sendt|till?|ämne|emne|wysłano|do|temat|odesláno|komu|předmět|lähetetty|aihe
+            |vastaanottaja|küldve|címzett|tárgy|gönderildi|kime|konu
+            |[^\x00-\u02ff][^:\uff1a\n]{0,15})
+            \s?[:\uff1a].*(?:\n|$)){2}
+      | -{2,}\ ?(?:(?:ursprüngliche|original|weitergeleitete)[\ -]?nachricht|mensa(?:je|gem)\ \w+
+            |message\ (?:d.origine|original|transféré|transmis)|messaggio\ (?:originale|inoltrato)
+            |(?:oorspronkelijk|doorgestuurd)\ bericht|\w+\ meddel(?:ande|else)|\w+\ wiadomość
+            |\w+\ сообщение|原始邮件|原始郵件|转发的?邮件|元のメッセージ|원본\ 메시지)\ ?-{2,}
+      | (?:anfang\ der\ weitergeleiteten\ nachricht|début\ du\ message\ (?:réexpédié|transféré)
+            |inicio\ del\ mensaje\ reenviado|inizio\ messaggio\ inoltrato)\s?:
+      | (?:von\ meinem\ \w+\ gesendet|(?:envoyé\ de\ mon|enviado\ desde\ mi)\ \w+)[ \t]*$
       | -----begin\ pgp\ signature
       | sent\ from\ my\ \w+(?:\ \w+)?[ \t]*$
       | diff\ -\w|index:\ \S+\n=====                            # a patch
@@ -247,11 +303,16 @@ END = re.compile(
 PGP_HEADER = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash:.*\n)*", re.M)
 QUOTED = re.compile(r"[ \t]*(?:[A-Za-z]{0,10}>(?:\s|>|$)|[>|]|:(?:\s|$))")
 ATTRIBUTION = re.compile(
-    r"\b(?:wrote|writes|said|says|schrieb|a écrit|escribió|mentioned|scribbled|thus spake|quoth)\b"
-    r"[^.!?]{0,80}[:.,]*\s*$|^\s*(?:quoting|in reply to)\b|[\w.]@\w.*:\s*$|\d\d:\d\d.*:\s*$",
+    r"\b(?:wrote|writes|said|says|schrieb|a écrit|escribió|mentioned|scribbled|thus spake|quoth"
+    r"|ha scritto|escreveu|schreef|skrev|kirjoitti|napisał\w?|napsal\w?|írta|yazd\u0131"
+    r"|έγραψε|пишет|написал\w?)\b"
+    r"[^.!?]{0,80}[:.,]*\s*$|^\s*(?:quoting|in reply to)\b|[\w.]@\w.*:\s*$|\d\d:\d\d.*:\s*$"
+    r"|(?:写道|寫道|書きました|작성)\s*[:\uff1a]\s*$",
     re.I,
 )
-ATTRIBUTION_START = re.compile(r"\s*(?:On|At|In|Once upon a time)\b.*(?:\d|@)")
+ATTRIBUTION_START = re.compile(
+    r"\s*(?:On|At|In|Once upon a time|Am|Le|El|Il|Em|Op|Den|W dniu)\b.*(?:\d|@)"
+)
 SURE_ATTRIBUTION = re.compile(r"(?=.{0,200}$).*(?:\d{4}|\d:\d\d|@).*\b(?:wrote|writes?)[ \t]*:\s*")
 ODD_MARK = re.compile(r"[ \t]*(?:--\]|[)\]}#%*~=+])")
 CITED_HEADER = re.compile(r"\s*(?:Date|From|To|Cc|Sent|Subject|Message-ID):\s", re.I)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from idiolect.corpus.archives import Member, Members
-from idiolect.corpus.markup import unescape
+from idiolect.corpus.markup import MARKDOWN_LINK, strip_code, unescape
 from idiolect.corpus.records import from_unix_time, read_json_lines
 
 
@@ -20,9 +20,12 @@ FIELDS = ("id", "author", "subreddit", "created_utc", "link_id", "body", "selfte
 
 
 def recognise(member: Member) -> bool:
-    keys = member.json_keys
-    dumped = {"author", "subreddit", "created_utc"} <= keys and keys & {"link_id", "selftext"}
-    return bool(dumped and FILE_NAME.fullmatch(member.name))
+    """Reddit's records in any other shape are read as a table, and cleaned in the same way."""
+    keys, text = member.json_keys, member.opening
+    dumped = {"author", "subreddit"} <= keys and keys & {"body", "selftext"}
+    dated = re.search(r"""["']created_utc["']\s*:\s*["']?[\d.]+["']?\s*[,}]""", text)
+    is_listing = re.match(r'[\s\[]*\{\s*"(kind|data)"|\s*\{\s*\n', text)
+    return bool(dumped and dated and not is_listing and FILE_NAME.fullmatch(member.name))
 
 
 def read(members: Members) -> Iterator[pl.DataFrame]:
@@ -48,8 +51,8 @@ def read(members: Members) -> Iterator[pl.DataFrame]:
 SPOILER = r">!(.*?)!<"
 # As Reddit shows it, a quotation runs to the next blank line.
 QUOTATION = r"(?m)^ {0,3}>.*(?:\n[ \t]*\S.*)*(?:\n[ \t]*$)*\n?"
-CODE_BLOCK = r"(?s)```.*?```"
-LINK = r"!?\[([^\[\]]*)\] ?\((?:https?://|www\.|/|#|giphy\||emote\|)(?:\\.|\([^()]*\)|[^()\n])*\)"
+# Indented after an empty line, and no item of a list.
+INDENTED_CODE = r"\n[ \t]*\n(?: {4}|\t)[ \t]*[^\s*+\d-].*(?:\n(?:[ \t]*\n)*(?: {4}|\t).*)*"
 ESCAPED = r"\\([*_#\[\]()>~^.+!-])"
 
 
@@ -57,10 +60,9 @@ def clean(records: pl.DataFrame) -> pl.Series:
     """Reddit's Markdown. Emphasis and lists stay: the author typed them, and they are style."""
     # The dumps escape the Markdown source once, and that source can hold entities of its own.
     return unescape(
-        unescape(records["text"])
-        .str.replace_all(SPOILER, "${1}")
-        .str.replace_all(CODE_BLOCK, "")
+        strip_code(unescape(records["text"]).str.replace_all(SPOILER, "${1}"))
+        .str.replace_all(INDENTED_CODE, "")
         .str.replace_all(QUOTATION, "")
-        .str.replace_all(LINK, "${1}")
+        .str.replace_all(MARKDOWN_LINK, "${1}")
         .str.replace_all(ESCAPED, "${1}")
     )

@@ -14,6 +14,7 @@ class Entry:
     prices: bool = False
     reddit: bool = False  # its results stand beside the published ones for Reddit
     generic: bool = False  # its files also lie about in sources of other formats
+    single_texts: bool = False  # one of its files may also be one text in an author's folder
 
 
 # A file belongs to the first format that recognises it.
@@ -21,8 +22,17 @@ FORMATS = {
     "convokit": Entry(reddit=True),
     "amazon": Entry(prices=True),
     "pushshift": Entry(reddit=True),
-    "blogs": Entry(attributes=("gender", "age")),
-    "mail": Entry(whole=True, generic=True),
+    "blogs": Entry(options=("encoding",), attributes=("gender", "age")),
+    "twitter": Entry(options=("encoding",)),
+    "mastodon": Entry(options=("encoding",)),
+    "discord": Entry(options=("encoding",)),
+    "telegram": Entry(options=("encoding",)),
+    "messenger": Entry(options=("encoding",)),
+    "slack": Entry(options=("encoding",), whole=True),
+    "stackexchange": Entry(whole=True),
+    "tei": Entry(single_texts=True),
+    "whatsapp": Entry(options=("encoding", "date_order"), single_texts=True),
+    "mail": Entry(options=("encoding",), whole=True, generic=True),
     "table": Entry(options=("encoding", "columns", "date_order"), generic=True),
     "folders": Entry(options=("encoding",), generic=True),
 }

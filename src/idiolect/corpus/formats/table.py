@@ -1,124 +1,97 @@
-"""A table with one text a row, whatever it was saved as."""
-
-from __future__ import annotations
+"""A table with one text a row. Its columns show where it is from, and so how it is cleaned."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache, partial
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 import polars as pl
 
-from idiolect.corpus.archives import Member, Members
-from idiolect.corpus.columns import Cells, Columns, choose_columns, column_key, is_header, no_header
-from idiolect.corpus.dates import infer_order, parse_time
-from idiolect.corpus.decoding import TextLines
-from idiolect.corpus.funnel import UNREADABLE
-from idiolect.corpus.limits import LONGEST_RECORD, too_long
-from idiolect.corpus.markup import strip_html
-from idiolect.corpus.records import frames_of
-from idiolect.corpus.rows import (
-    LINES_FOR_HEADER,
-    delimited_rows,
-    json_rows,
-    parquet_rows,
-    workbook_sheets,
+from idiolect.corpus.archives import ODS, PARQUET, XLSX, Member, Members
+from idiolect.corpus.authors import author_labels, plain_name
+from idiolect.corpus.columns import AUTO, Cells, Columns, bare, is_header
+from idiolect.corpus.dates import DATE_ORDERS, MISSING, infer_order, parse_time
+from idiolect.corpus.formats import discord, pushshift
+from idiolect.corpus.funnel import BOTS, NOTICES, REPOSTS, UNREADABLE
+from idiolect.corpus.markup import (
+    replace,
+    strip_html,
+    strip_publishers_matter,
+    strip_retweets,
 )
+from idiolect.corpus.records import frames_of
+from idiolect.corpus.sheets import TABLE_NAME, Table, is_json, tables_in
 from idiolect.errors import IdiolectError, nearest
 
-TABLE_NAME = re.compile(r".*\.(csv|tsv|tab|xlsx|xlsm|parquet|jsonl?|ndjson)", re.I)
-OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-Rows = Iterator[Cells | None]
-
-
-@dataclass(frozen=True)
-class Table:
-    where: str
-    keys: Cells
-    fields: dict[str, int]  # the position of the author, the text and what else it has
-    rows: Rows  # None stands for a row that does not fit the header
-
-
-def _container(member: Member) -> str:
-    if member.head.startswith(b"PAR1"):
-        return "Parquet"
-    if member.head.startswith((b"PK\x03\x04", OLD_EXCEL)):
-        return "xlsx"
-    return "JSON" if re.match(r'\s*(\[\s*)?\{\s*"', member.opening) else "delimited"
+MOST_MISFITS = 0.2  # of a table's rows; more, and the rows that do fit cannot be trusted
+# Column names here are bare: in lower case and without punctuation.
+# A value in one of these marks a repost. Twitter's `retweeted` only tells of who asked for it.
+REPOST_COLUMNS = re.compile(
+    r"is(retweet|rt|repost|reblog|forward(ed)?)|referencedtweetsretweetedid|forwarded(from)?"
+    r"|retweet(ed)?(status|tweet|user)?(id|idstr|username|screenname)|retweeted(status|tweet)"
+    r"|reblog(id)?|fwdfrom"
+)
+KIND_COLUMNS = re.compile(r"(tweet|post|reference|referencedtweets?\d?|sourcetweet)?type|retweet")
+REPOST_KINDS = {"retweet", "retweeted", "repost", "reblog"}
+UNSET = MISSING | {"false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}", "<na>", "falsch", "faux"}
+# Where a row has one of these, `text` is cut short.
+WHOLE_TEXTS = ("extendedtweetfulltext", "notetweettext", "fulltext")
+CODE = r"(?is)<pre\b[^<>]*>.*?</pre\s*>| ?<code\b[^<>]*>.*?</code\s*>|```.*?```"
 
 
 def recognise(member: Member) -> bool:
-    return bool(TABLE_NAME.fullmatch(member.name)) or _container(member) in ("Parquet", "JSON")
+    if TABLE_NAME.fullmatch(member.name) or member.kind in (PARQUET, XLSX, ODS) or is_json(member):
+        return True
+    cells = re.split(r"[,;\t|]", member.opening[:2000].partition("\n")[0])
+    return member.kind is None and is_header(cells, {"author": AUTO, "text": AUTO})
 
 
-def _sheets(
-    member: Member, members: Members, columns: Columns, encoding: str | None
-) -> Iterator[tuple[str, Rows, bool]]:
-    """Each with whether its rows leave out their last empty cells."""
-    kind, lines = _container(member), TextLines(member.stream, member.head, member.path, encoding)
-    if member.head.startswith(OLD_EXCEL):
-        raise IdiolectError(f"{member.path} is an old or locked Office file. Save it as .xlsx.")
-    if kind == "xlsx":
-        for title, sheet in workbook_sheets(member):
-            yield f"{member.path} (sheet {title})", sheet, True
-    elif kind == "Parquet":
-        yield member.path, parquet_rows(member), False
-    elif kind == "JSON":
-        yield member.path, json_rows(lines, member.path), False
-    else:
-        rows, delimiter = delimited_rows(lines, member.path, partial(is_header, columns=columns))
-        yield member.path, rows, False
-        kind = f"text separated by {delimiter}"
-    members.remark(
-        f"read as {kind}" + ("" if kind in ("xlsx", "Parquet") else f", {lines.encoding}")
-    )
+def _source_of(names: Cells) -> str | None:
+    if {"authorid", "content", "attachments", "reactions"} <= {*names}:
+        return "Discord"
+    from_reddit = any(name.startswith("subreddit") or name == "createdutc" for name in names)
+    return "Reddit" if from_reddit else None
 
 
-def _fitted(rows: Rows, header: Cells, ragged: bool, where: str) -> Rows:
-    width, stripped = len(header), [cell.strip() for cell in header]
-    needed = 0 if ragged else max(place + 1 for place, name in enumerate(stripped) if name)
-    for row in rows:
-        cells = [cell.strip() for cell in row or ()]
-        if max(map(len, cells), default=0) > LONGEST_RECORD:
-            raise too_long(where)
-        if row is None or any(cells):
-            fits = row and len(cells) >= needed and (ragged or not any(cells[width:]))
-            yield (cells + [""] * width)[:width] if fits and cells != stripped else None
+def _reader(table: Table, auto_text: bool) -> Callable[[Cells], dict[str, Any]]:
+    """Makes a record of a row, apart from its time."""
+    names, fields = [*map(bare, table.keys)], table.fields
+    places = {name: place for place, name in enumerate(names)}
+    source = _source_of(names)
+    reposts = [places[name] for name in names if REPOST_COLUMNS.fullmatch(name)]
+    kinds = [places[name] for name in names if KIND_COLUMNS.fullmatch(name)]
+    bots = [places[name] for name in names if name in ("isbot", "authorisbot", "userisbot")]
+    whole = [places[name] for name in WHOLE_TEXTS if name in places and auto_text]
+    other = [places[name] for name in ["selftext"] if name in places and auto_text]
+    from_twarc = "referencedtweetsretweetedid" in places
 
+    def dropped(row: Cells) -> str | None:
+        if (
+            any(row[place].lower() not in UNSET for place in reposts)
+            or any(row[place].lower() in REPOST_KINDS for place in kinds)
+            or ("retweet" in places and row[places["retweet"]].lower() == "true")
+            or (
+                "referencedtweets" in places
+                and re.search(r"""type\W+retweeted\b""", row[places["referencedtweets"]])
+            )
+        ):
+            return REPOSTS
+        if source == "Discord" and discord.NOTICE.fullmatch(row[fields["text"]]):
+            return NOTICES
+        return BOTS if any(row[place].lower() not in UNSET for place in bots) else None
 
-def tables_in(members: Members, columns: Columns, encoding: str | None) -> Iterator[Table]:
-    """A file or sheet without the columns is an error if it has a table's name, or is alone."""
-    found, problem = False, None
-    for member in members:
-        has_table, lacking = False, None
-        named = TABLE_NAME.fullmatch(member.name) or not member.path.count("/")
-        if not named and member.is_binary:
-            members.pass_over(member)
-            continue
-        for where, rows, ragged in _sheets(member, members, columns, encoding):
-            above: list[Cells] = []
-            for cells in islice(rows, LINES_FOR_HEADER):
-                if cells and is_header(cells, columns):
-                    keys, has_table = [*map(column_key, cells)], True
-                    if titles := sum(bool("".join(row).strip()) for row in above):
-                        members.remark(f"passed over {titles} rows above the header")
-                    fields = choose_columns(keys, columns, where)
-                    yield Table(where, keys, fields, _fitted(rows, cells, ragged, where))
-                    break
-                above.append(cells or [])
-            else:
-                lacking = lacking or no_header(above, columns, where)
-                members.passed_over.add(where)
-        if lacking and named and not has_table:
-            raise lacking
-        found, problem = found or has_table, problem or lacking
-    if problem and not found:
-        raise problem
+    def record(row: Cells) -> dict[str, Any]:
+        found = {field: row[place] or None for field, place in fields.items()}
+        texts = (row[place] for place in whole if row[place].lower() not in MISSING)
+        text = next(texts, None) or found["text"] or next((row[place] for place in other), "")
+        if from_twarc:
+            text = text.replace("\\n", "\n")  # it keeps each tweet on one line
+            # A tweet that answers none has no thread, or short tweets could never be joined.
+            if "id" in places and found.get("thread") == row[places["id"]]:
+                found["thread"] = None
+        return found | {"text": text, "markup": source, "dropped": dropped(row)}
 
-
-MOST_MISFITS = 0.2  # of a table's rows; more, and the rows that do fit cannot be trusted
+    return record
 
 
 def _records(
@@ -133,19 +106,22 @@ def _records(
             if "time" in table.fields
             for row in filter(None, table.rows)
         )
-        members.remark(f"dates have the {'day' if found == 'dmy' else 'month'} first")
+        members.remark(f"dates have the {DATE_ORDERS[found]} first")
         return found
 
     for table in tables_in(members, columns, encoding):
         chosen = (f"{field} from {table.keys[place]}" for field, place in table.fields.items())
         members.remark(", ".join(chosen))
+        if source := _source_of([*map(bare, table.keys)]):
+            members.remark(f"cleaned as {source}")
+        record_of = _reader(table, columns["text"] == AUTO)
         rows = misfits = 0
         for row in table.rows:
             rows, misfits = rows + 1, misfits + (row is None)
             if row is None:
                 yield {"dropped": UNREADABLE}
                 continue
-            record = {field: row[place] or None for field, place in table.fields.items()}
+            record = record_of(row)
             yield record | {"time": parse_time(record.get("time") or "", order, table.where)}
         if misfits > max(1, MOST_MISFITS * rows):
             raise IdiolectError(
@@ -158,12 +134,18 @@ def _records(
 def read(
     members: Members, columns: Columns, encoding: str | None = None, date_order: str | None = None
 ) -> Iterator[pl.DataFrame]:
-    return frames_of(_records(members, columns, encoding, date_order))
+    for frame in frames_of(_records(members, columns, encoding, date_order)):
+        yield frame.with_columns(text=pushshift.unless_deleted(pl.col("text")))
 
 
 def clean(records: pl.DataFrame) -> pl.Series:
-    """The texts may come from the web, or be tweets. A retweet is someone else's writing."""
-    return strip_html(records["text"].str.replace(r"(?s)(?:^|\s)RT @\w+:.*", ""))
+    """The texts of an unknown source may come from the web, or be tweets or books."""
+    texts = strip_publishers_matter(strip_retweets(records["text"]))
+    texts = strip_html(replace(texts, CODE, ""))
+    for source, cleaner in {"Reddit": pushshift.clean, "Discord": discord.clean}.items():
+        if (is_from := records["markup"].eq_missing(source)).any():
+            texts = cleaner(records).zip_with(is_from, texts)
+    return texts
 
 
 def attributes(
@@ -174,6 +156,21 @@ def attributes(
     date_order: str | None = None,
 ) -> Iterator[tuple[str, str, str]]:
     """Every column that holds none of the fields."""
+
+    @cache
+    def labels() -> dict[str, str]:
+        again = tables_in(Members(members.sources, members.include), columns, encoding)
+        return author_labels(
+            (id_, plain_name(row[table.fields["author"]]))
+            for table in again
+            if "author_id" in table.fields
+            for row in filter(None, table.rows)
+            if (id_ := identity(row[table.fields["author_id"]], row[table.fields["author"]]))
+        )
+
+    def identity(id_: str, name: str) -> str:
+        return "" if name and not plain_name(name) else plain_name(id_)
+
     for table in tables_in(members, columns, encoding):
         if wanted and wanted not in table.keys:
             hint = nearest(wanted, table.keys)
@@ -184,4 +181,7 @@ def attributes(
             if (key == wanted if wanted else key and place not in table.fields.values())
         ]
         for row in filter(None, table.rows):
-            yield from ((key, row[table.fields["author"]], row[place]) for place, key in others)
+            name, place = row[table.fields["author"]], table.fields.get("author_id")
+            id_ = "" if place is None else identity(row[place], name)
+            author = labels()[id_] if id_ else plain_name(name)
+            yield from ((key, author, row[place]) for place, key in others)

@@ -1,0 +1,151 @@
+"""The running text of a web page, a Word or OpenDocument file, or an XML document."""
+
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import IO, Any
+
+from lxml import etree
+
+from idiolect.corpus.archives import Member
+from idiolect.corpus.limits import LONGEST_XML, read_at_most
+from idiolect.corpus.markup import CLOSE_ASIDE, OPEN_ASIDE
+from idiolect.errors import IdiolectError
+
+# libxml2 refuses entities that multiply and elements over 256 deep. It opens no other file.
+SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False}
+SAFE |= {"remove_comments": True, "remove_pis": True}
+# What an element is to the text: a paragraph, text whose spacing counts, no part of the text, or
+# someone else's words, within a line or as a paragraph. Any other role is what it stands for.
+BLOCK, VERBATIM, HIDDEN, ASIDE, BLOCK_ASIDE = "block", "verbatim", "hidden", "aside", "block aside"
+EDGE, SPACE = "\ufdd2", "\ufdd3"  # non-characters: a paragraph's edge, and a space that may go
+Element = Any
+Role = Callable[[Element], str | None]
+
+
+def roles(**names: str) -> dict[str, str]:
+    return {name: role.replace("_", " ") for role, all_ in names.items() for name in all_.split()}
+
+
+HTML = {"br": "\n", "td": SPACE, "th": SPACE} | roles(
+    block="p div li tr dt dd h1 h2 h3 h4 h5 h6 hr table ul ol section article header caption",
+    verbatim="pre",
+    hidden="head title script style template noscript svg select button rt rp",
+    aside="code del",
+    block_aside="blockquote nav footer aside",
+)
+WORD = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"} | roles(
+    block="p",
+    verbatim="t",
+    hidden="pPr rPr Fallback instrText delInstrText positionH positionV sizeRelH sizeRelV rt",
+    aside="del moveFrom",
+)
+OPEN_DOCUMENT = {"line-break": "\n", "tab": "\t"} | roles(
+    block="p h",
+    hidden="tracked-changes table-of-content forms title desc creator date note-citation "
+    "binary-data ruby-text",
+    aside="annotation note",
+)
+
+
+def name_of(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def attributes_of(element: Element) -> dict[str, str]:
+    return {name.rpartition("}")[2]: value for name, value in element.items()}
+
+
+@contextmanager
+def _reporting_faults(where: str) -> Iterator[None]:
+    try:
+        yield
+    except etree.LxmlError as error:
+        raise IdiolectError(
+            f"{where} is not well-formed XML, or exceeds the limits on nesting and on entities: "
+            f"{error}."
+        ) from None
+
+
+def parse_xml(stream: IO[bytes], where: str) -> Element:
+    with _reporting_faults(where):
+        return etree.fromstring(read_at_most(stream, where, LONGEST_XML), etree.XMLParser(**SAFE))
+
+
+def stream_xml(stream: IO[bytes], where: str, *names: str) -> Iterator[Element]:
+    """The elements of these names. Each is forgotten, with all before it, once it has been used."""
+    with _reporting_faults(where):
+        for _, element in etree.iterparse(stream, tag=[f"{{*}}{name}" for name in names], **SAFE):
+            yield element
+            element.clear(keep_tail=True)
+            while element.getprevious() is not None:
+                del element.getparent()[0]
+
+
+def text_of(root: Element, role_of: Role) -> str:
+    """A line for each paragraph. Others' words are marked, for cleaning to remove and count."""
+    pieces: list[str] = []
+    open_roles: list[str | None] = []
+    asides = verbatim = 0
+    for event, element in (walk := etree.iterwalk(root, events=("start", "end"))):
+        role = role_of(element) if event == "start" else open_roles.pop()
+        step = 1 if event == "start" else -1
+        verbatim += step * (role == VERBATIM)
+        if role in (ASIDE, BLOCK_ASIDE):
+            asides += step
+            edge = EDGE * (role == BLOCK_ASIDE)
+            if asides == (event == "start"):  # the outermost one
+                pieces.append(edge + OPEN_ASIDE if asides else CLOSE_ASIDE + edge)
+        elif role == BLOCK or name_of(element) == "pre":
+            pieces.append(EDGE)
+        if event == "start":
+            open_roles.append(role)
+            if role == HIDDEN:
+                walk.skip_subtree()
+                continue
+            if role and role not in (BLOCK, VERBATIM, ASIDE, BLOCK_ASIDE):
+                pieces.append(role)
+        text = element.text if event == "start" else element is not root and element.tail
+        if text:
+            pieces.append(text if verbatim else re.sub(r"[ \t\r\n]+", SPACE, text))
+    text = re.sub(
+        f"[{SPACE}{EDGE}]+", lambda gap: EDGE if EDGE in gap[0] else SPACE, "".join(pieces)
+    )
+    text = re.sub(f"{SPACE}?\n[{SPACE}{EDGE}]?|{EDGE}", "\n", text)
+    return text.replace(SPACE, " ").strip()
+
+
+def html_text(page: str, where: str, more_roles: Mapping[str, str] | None = None) -> str:
+    """`more_roles` are by an element's name, or by a full stop and its class."""
+    known = {**HTML, **(more_roles or {})}
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    # The parser drops whatever follows the end of the page, where mail programs append text.
+    root = etree.fromstring(re.sub(r"(?i)</(?:body|html)\s*>", "", page).encode(), parser)
+    if any(fault.type_name == "ERR_RESOURCE_LIMIT" for fault in parser.error_log):
+        raise IdiolectError(f"{where} has HTML that is nested too deeply to be read.")
+    if root is None:
+        return ""
+    return text_of(root, lambda tag: known.get(f".{tag.get('class')}") or known.get(tag.tag))
+
+
+def open_document_role(element: Element) -> str | None:
+    if name_of(element) == "s":
+        count = attributes_of(element).get("c", "1")
+        return " " * min(int(count[:4]) if count.isdecimal() else 1, 200)
+    return OPEN_DOCUMENT.get(name_of(element))
+
+
+def office_text(member: Member) -> str:
+    """The body alone: headers, footers, and Word's comments and footnotes lie in other parts."""
+    with zipfile.ZipFile(member.stream) as package:
+        main = re.compile(r"word/document\d*\.xml|content\.xml")
+        if not (part := next(filter(main.fullmatch, package.namelist()), None)):
+            raise IdiolectError(f"{member.path} is damaged: it has no text part.")
+        with package.open(part) as stream:
+            root = parse_xml(stream, member.path)
+    if part == "content.xml":
+        return "\n".join(text_of(body, open_document_role) for body in root.iterfind("{*}body"))
+    return text_of(root, lambda element: WORD.get(name_of(element)))
