@@ -73,8 +73,9 @@ def test_rank_correlation_by_hand_and_where_there_is_none():
 
 def test_an_excerpt_gives_no_way_to_reach_its_author():
     text = "In 2002 ask a.b@example.org, @someone or +1 (555) 010-9999."
-    assert excerpt(text) == "In 2002 ask [removed], [removed] or [removed]."
-    assert excerpt("word " * 200) == "word " * 100 + "…"
+    assert excerpt(text, "writer") == "In 2002 ask [removed], [removed] or [removed]."
+    assert excerpt("Cheers, Kestrel_9", "kestrel_9") == "Cheers, [removed]"
+    assert excerpt("word " * 200, "writer") == "word " * 100 + "…"
 
 
 def test_the_extremes_are_shown_by_their_texts_and_never_by_name(tmp_path):

@@ -21,6 +21,12 @@ def test_an_interval_stands_beside_its_figure(tmp_path):
     assert r"007 & 0.712 {[}0.700, 0.800{]} & 1,200 \\" in as_latex(table, "verification")
 
 
+def test_a_terminals_codes_do_not_reach_a_table(tmp_path):
+    table = laid_out(tmp_path, corpus="\x1b[31m=red\x07\u202e")
+    assert (tmp_path / "table.csv").read_text() == "corpus\n'=red\n"
+    assert table.rows == [["=red"]]
+
+
 def test_text_stays_text(tmp_path):
     table = laid_out(tmp_path, corpus="=a|<b>_*c*[d](e)\n\\f 5%")
     assert "'=a|" in (tmp_path / "table.csv").read_text()

@@ -28,7 +28,9 @@ def _reading(command: ArgumentParser) -> None:
     for field in FIELDS:
         none = "" if field in ("author", "text") else "; `none` for none"
         group.add_argument(f"--{field}-column", metavar="NAME", help=f"if not a usual name{none}")
-    group.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates like 01/02/2024")
+    group.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates like 01/02/2024"
+    )
     group.add_argument("--encoding", help="if neither Unicode nor cp1252")
 
 
@@ -61,7 +63,9 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     run.add_argument("--show-names", action="store_true", help="in tables, in place of numbers")
     _shaping(run)
 
-    _reading(command("inspect", "Show how a corpus is read.", "corpus"))
+    inspect = command("inspect", "Show how a corpus is read.", "corpus")
+    inspect.add_argument("--export", type=Path, metavar="FILE.csv", help="write the cleaned texts")
+    _reading(inspect)
 
     train = command("train", "Train, test and calibrate one model.", "corpus")
     train.add_argument("--model", default="static", help="static (default), ..., or your module")

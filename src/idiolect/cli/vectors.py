@@ -12,7 +12,8 @@ import pyarrow.parquet as pq
 from idiolect.api import Model
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import aligned, show
-from idiolect.errors import IdiolectError, nearest
+from idiolect.corpus.authors import find_author
+from idiolect.errors import IdiolectError
 from idiolect.evaluation.sides import TEXTS_PER_CALL, text_vectors
 from idiolect.files import atomically
 from idiolect.forensic.profiles import profiles
@@ -76,12 +77,11 @@ def profile(given: Namespace) -> None:
     with opened(given.corpus, given) as corpus:
         corpus.funnel.require_authors(2, "to compare authors")
         texts = pd.read_parquet(corpus.cleaned, columns=["text_id", "author", "time", "text"])
-    if given.author is not None and given.author not in (names := set(texts["author"])):
-        raise IdiolectError(f"No text is by '{given.author}'. {nearest(given.author, names)}")
+    author = None if given.author is None else find_author(given.author, set(texts["author"]))
     vectors = text_vectors(model.network, texts["text"].tolist())
     found = profiles(texts, vectors, model.description.threshold)
-    if given.author is not None:
-        show(found[given.author], _in_full(found[given.author], len(found)), given.json)
+    if author is not None:
+        show(found[author], _in_full(found[author], len(found)), given.json)
         return
     rows = [
         (name, one["texts"], *(_percentile(one, m) for m in MEASURES), one["nearest"][0]["author"])

@@ -79,7 +79,7 @@ class Origin(TypedDict):
     simulated: bool
     seed_name: Text | None
     encoding: Text | None
-    date_order: Literal["dmy", "mdy"] | None
+    date_order: Literal["dmy", "mdy", "ymd"] | None
 
 
 class Columns(TypedDict):

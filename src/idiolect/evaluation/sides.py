@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
-from idiolect.corpus.words import in_windows
+from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
 from idiolect.methods.models import scores_of
 from idiolect.progress import progress
@@ -20,7 +20,7 @@ Side = Sequence[str]
 
 
 def words_in(side: Side) -> int:
-    return sum(len(text.split()) for text in side)
+    return sum(map(count_words, side))
 
 
 def embeds(model: Any) -> bool:

@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit
 
 from idiolect.corpus.schema import CORPUS, read_test_texts
-from idiolect.corpus.words import first_words
+from idiolect.corpus.words import count_words, first_words
 from idiolect.errors import Unsupported
 from idiolect.evaluation.calibration import (
     CALIBRATION,
@@ -51,7 +51,7 @@ def first_words_of(texts: Iterable[str], words: int) -> list[str]:
         if words <= 0:
             break
         side.append(first_words(text, words))
-        words -= len(text.split())
+        words -= count_words(text)
     return side
 
 

@@ -17,8 +17,7 @@ import pyarrow.parquet as pq
 from scipy.stats import spearmanr
 
 from idiolect.config.schema import Positive, Several
-from idiolect.corpus.schema import read_texts
-from idiolect.corpus.words import first_tokens
+from idiolect.corpus.words import first_tokens, without_name
 from idiolect.evaluation.geometry import Vectors
 from idiolect.evaluation.geometry import score_authors as scores_of_authors
 from idiolect.evaluation.rows import Row, not_run, notes, training_behind, with_interval
@@ -191,9 +190,9 @@ class Scored:
     texts: pd.DataFrame
 
 
-def excerpt(text: str) -> str:
-    """About what the model read, less mail addresses, handles and telephone numbers."""
-    whole = CONTACTS.sub("[removed]", text)
+def excerpt(text: str, author: str) -> str:
+    """About what the model read, less its author's name, addresses, handles and phone numbers."""
+    whole = without_name(CONTACTS.sub("[removed]", text), author, "[removed]")
     start = first_tokens(whole, EXCERPT_TOKENS)
     return start if start == whole else f"{start} …"
 
@@ -247,12 +246,12 @@ def _extremes(table: pd.DataFrame, score: str) -> dict[str, Row]:
 
 def _distinctive_texts(scored: Scored, corpus: Path) -> Iterator[Row]:
     ends = _extremes(scored.texts, "distinctiveness")
-    texts = read_texts(corpus, [row["text_id"] for row in ends.values()])
     for end, row in ends.items():
+        found = pd.read_parquet(corpus, filters=[("text_id", "==", row["text_id"])]).iloc[0]
         ties = int((scored.texts["distinctiveness"] == row["distinctiveness"]).sum())
         yield (
             {"model": scored.name, "extreme": end, "distinctiveness": row["distinctiveness"]}
-            | {"text": excerpt(texts[row["text_id"]])}
+            | {"text": excerpt(found["text"], found["author"])}
             | training_behind(scored.model, f"one of {ties} that tie" if ties > 1 else None)
         )
     if not ends:
@@ -272,7 +271,7 @@ def _consistent_authors(scored: Scored, corpus: Path) -> Iterator[Row]:
         for text in written["text"][:TEXTS_SHOWN]:
             yield (
                 {"model": scored.name, "extreme": end, "consistency": row[score]}
-                | {"text": excerpt(text)}
+                | {"text": excerpt(text, row["author"])}
                 | training_behind(scored.model)
             )
     if not ends:

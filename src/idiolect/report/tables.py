@@ -1,12 +1,14 @@
 """A table's CSV, with the published figures beside ours. Every other form is drawn from it."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from idiolect.corpus.words import CONTROLS
 from idiolect.evaluation.rows import Row, notes
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -15,6 +17,8 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def _written(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(f"{cell:.6g}"))
+    if isinstance(cell, str):
+        cell = re.sub(CONTROLS, "", cell)
     # A spreadsheet would run a text that starts like a formula.
     if isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS):
         return f"'{cell}"
