@@ -166,7 +166,8 @@ recipes:
     like: sroberta # whose encoder, depth and text length to take
   domain: {}
 
-# The rows of Tables 1 and 10. A model takes its recipe's settings and may override any.
+# The rows of Tables 1 and 10. A model takes its recipe's settings and may override any. Any model
+# also takes `layout: ignored`, which hides line wrapping and typography from it; the default is `kept`.
 models:
   random: {recipe: random}
   glad: {recipe: glad}
@@ -188,7 +189,7 @@ verification:
 # What a corpus gets besides Tables 1 and 10; docs/experiments.md says what each one makes.
 experiments: [
   ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes,
-  split_half, stability, sociolects, influence, calibration,
+  split_half, stability, sociolects, influence, calibration, layout, transfer,
 ]
 
 analysed:
@@ -266,7 +267,18 @@ probes: # per corpus
 
 calibration: # per corpus
   models: [sroberta, contrastive, static] # those of them that the corpus has
+  casework: static # is trained once more with `layout: ignored`, as static.casework; null for none
   max_authors: 2000 # of the test authors
+
+layout: # per corpus
+  models: null # null takes every row of Table 1
+
+transfer: # per corpus: its casework model is asked about each other corpus of the study
+  reference_authors: 100
+  case_authors: 300
+  known_texts: 3 # against one questioned text, each from another thread
+  min_words: 80 # of each of those texts
+  max_words: 600
 
 # The next seven sections, all per corpus, are for the fingerprints of Perifanos et al. (2019).
 fingerprints:

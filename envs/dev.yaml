@@ -6,6 +6,7 @@ dependencies:
   - babel=2.18.0
   - chardet=7.4.3
   - filelock=4.2.0
+  - ftfy=6.3.1
   - gensim=4.4.0
   - hatchling=1.32.4
   - huggingface_hub=1.32.0

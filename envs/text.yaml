@@ -5,6 +5,7 @@ dependencies:
   - python=3.13
   - babel=2.18.0
   - chardet=7.4.3
+  - ftfy=6.3.1
   - gensim=4.4.0
   - jinja2=3.1.6
   - lxml=6.1.3

@@ -3,6 +3,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.13
+  - ftfy=6.3.1
   - gensim=4.4.0
   - nltk=3.10.3
   - numpy=2.5.4

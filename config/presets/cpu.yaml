@@ -19,4 +19,5 @@ probes: {seeds: 1, epochs: 1, learning_rate: 2.0e-4, batch_texts: 8}
 author_vectors: {epochs: 5}
 split_half: {dimensions: [25, 100]}
 calibration: {models: [static]}
+layout: {models: [static, ngram, glad]}
 hardware: {checkpoint_seconds: 120, models_at_once: 2}

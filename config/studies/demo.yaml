@@ -41,6 +41,8 @@ analogies: {texts: 60, graded_texts: 40, graded_markers: 4}
 probed: {max_texts: 200}
 probes: {seeds: 1, epochs: 1, learning_rate: 2.0e-4, batch_texts: 8}
 calibration: {models: [static]}
+layout: {models: [sroberta, static, ngram, glad]}
+transfer: {case_authors: 40, reference_authors: 20, min_words: 50}
 
 population: {min_texts: 4}
 split_half: {authors: [10, 20, 40, 120], few_authors: 20, dimensions: [25, 100, 300], texts: [2, 4, 8]}

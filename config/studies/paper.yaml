@@ -2,7 +2,7 @@
 # The second paper's tweets are not public, so its experiments run on the blogs, as it also did.
 experiments: [
   ordering, word_classes, tokenizers, idiolects, partitions, analogies, hyperparameters, probes,
-  calibration,
+  calibration, layout, transfer,
 ]
 
 corpora:

@@ -7,7 +7,7 @@ corpora:
     prices: simulated:400
     parts: [all] # only so that the job which counts a corpus's parts runs too
     splits: {train: 0.5, dev: 0.1, test: 0.4}
-    experiments: [tokenizers, idiolects, analogies, probes, calibration]
+    experiments: [tokenizers, idiolects, analogies, probes, calibration, layout, transfer]
   blogs:
     format: blogs
     source: simulated:60
@@ -30,6 +30,8 @@ analogies: {texts: 100, graded_texts: 50, graded_markers: 2}
 probed: {max_texts: 300}
 probes: {seeds: 1, epochs: 1}
 calibration: {models: [sroberta], max_authors: 40}
+layout: {models: [sroberta]}
+transfer: {case_authors: 20, reference_authors: 20, min_words: 50}
 fingerprints: {methods: [pv-dm], mapped: [fused]}
 population: {min_texts: 4}
 split_half: {authors: [20], few_authors: 20, dimensions: [25], texts: [4]}

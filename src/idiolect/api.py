@@ -1,10 +1,14 @@
 """A trained model, as Python users and the command line hold it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import polars as pl
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
@@ -15,30 +19,31 @@ from idiolect.corpus.decoding import well_formed
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
 from idiolect.evaluation.sides import text_vectors
-from idiolect.forensic.verdicts import Verdict, judge
+from idiolect.forensic import verdicts
+from idiolect.forensic.explanation import is_english
+from idiolect.forensic.population import Population
+from idiolect.forensic.reference import Masking, Reference
+from idiolect.forensic.verdicts import Verdict
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description, require_intact
-from idiolect.methods.models import load_model
+from idiolect.methods.models import ignores_layout, load_model
+from idiolect.text import normalisation
 
 Texts = str | Iterable[str]
+Others = str | PathLike[str] | Mapping[Any, Texts] | Reference
+MASKS, FREQUENT_WORDS = ("posnoise", "frequent"), 300
+MASK_ALONE = "A mask needs a reference: the model's own calibration holds only for unmasked texts."
 
 
-def tidied(texts: Texts) -> list[str]:
-    """As the training texts were, so that a line ending or an address is not taken for style."""
+def _strings(texts: Texts) -> list[str]:
     given = [texts] if isinstance(texts, str) else list(texts)
     if wrong := [text for text in given if not isinstance(text, str)]:
         raise IdiolectError(f"A text should be a string, not {type(wrong[0]).__name__}.")
-    return tidy(pl.Series([*map(well_formed, given)], dtype=pl.String)).to_list()
-
-
-def as_side(texts: Texts, name: str) -> list[str]:
-    if not (side := [text for text in tidied(texts) if text.split()]):
-        raise IdiolectError(f"{name} holds no text.")
-    return side
+    return [*map(well_formed, given)]
 
 
 class Model:
-    """`embed` and `verify` are public. Its attributes are not."""
+    """`embed`, `verify` and `reference` are public. The rest is not."""
 
     def __init__(self, folder: str | PathLike[str]) -> None:
         self.folder = Path(folder)
@@ -52,18 +57,104 @@ class Model:
             cause = repr(error).partition("\\n")[0]
             raise IdiolectError(f"The model in {folder} is damaged: {cause}") from None
 
+    def prepared(self, texts: Texts) -> list[str]:
+        """As the training texts were, so that a line ending or an address is not style."""
+        given, blind = _strings(texts), ignores_layout(self.description.settings)
+        # Garbling is repaired first, as tidying removes characters that the repair needs.
+        plain = [*map(normalisation.plain_typography, given)] if blind else given
+        tidied = tidy(pl.Series(plain, dtype=pl.String)).to_list()
+        return [*map(normalisation.unwrapped, tidied)] if blind else tidied
+
+    def as_side(self, texts: Texts, name: str) -> list[str]:
+        if not (side := [text for text in self.prepared(texts) if text.split()]):
+            raise IdiolectError(f"{name} holds no text.")
+        return side
+
     def embed(self, texts: Texts) -> NDArray[np.float32]:
         """One unit vector a text, from all of it."""
-        cleaned = tidied(texts)
+        cleaned = self.prepared(texts)
         return np.asarray(normalize(text_vectors(self.network, cleaned or [""])))[: len(cleaned)]
 
-    def verify(self, a: Texts, b: Texts, explain: bool = False) -> Verdict:
+    @cached_property
+    def _function_words(self) -> set[str]:
+        from idiolect.workflow.installation import CONFIG  # the planner is slow to import
+        from idiolect.workflow.word_list import read_function_words
+
+        return set(read_function_words(CONFIG / "function_words.txt"))
+
+    def _masking(self, population: Population, mask: str | None) -> Masking:
+        writers = [member.texts for member in population.members]
+        if mask is None:
+            return list
+        if mask == "frequent":
+            kept = normalisation.widespread_words(writers, FREQUENT_WORDS)
+            return partial(normalisation.mask_rare_words, kept=kept)
+        if not machine.has_tagger():
+            raise IdiolectError("POSNoise needs `python -m spacy download en_core_web_sm`.")
+        if not is_english([texts[0] for texts in writers], self._function_words):
+            raise IdiolectError("POSNoise has a tagger for English only. Use the mask `frequent`.")
+        return partial(normalisation.mask_parts_of_speech, kept=self._function_words)
+
+    def reference(self, others: Others, mask: str | None = None, **options: Any) -> Reference:
+        """A population to pass to `verify`, so that many cases read and embed it only once.
+
+        `others` is the path of a corpus or of solved problems, or each author's texts by her name.
+        """
+        if mask not in (None, *MASKS):
+            raise IdiolectError(f"The mask is {mask!r}, but should be {' or '.join(MASKS)}.")
+        if isinstance(others, Reference):
+            if others.model is not self.network or mask:
+                raise IdiolectError(
+                    "A prepared reference keeps the model and the mask that made it."
+                )
+            return others
+        if isinstance(others, Mapping):
+            rows = [
+                (name, text)
+                for name, texts in others.items()
+                for text in _strings(texts)
+                if text.strip()
+            ]
+            population = Population.of_corpus(pd.DataFrame(rows, columns=["author", "text"]))
+            population = population.prepared(self.prepared)
+        elif isinstance(others, str | PathLike):
+            from idiolect.workflow.references import read_population
+
+            population = read_population(Path(others), options, self.prepared)
+        else:
+            raise IdiolectError("A reference should be a path, or a dict of each author's texts.")
+        return Reference(self.network, population, self._masking(population, mask))
+
+    def verify(
+        self,
+        a: Texts,
+        b: Texts,
+        explain: bool = False,
+        reference: Others | None = None,
+        mask: str | None = None,
+    ) -> Verdict:
         """Whether one person wrote both sides, each a text or several."""
-        return judge(self.network, self.calibration, as_side(a, "A"), as_side(b, "B"), explain)
+        sides = self.as_side(a, "A"), self.as_side(b, "B")
+        if reference is not None:
+            scale = self.reference(reference, mask).for_case(*sides)
+            verdict = verdicts.judge_on_reference(scale, *sides)
+            explanation = partial(verdicts.explained_on_reference, scale)
+        elif mask:
+            raise IdiolectError(MASK_ALONE)
+        else:
+            verdict = verdicts.judge(self.network, self.calibration, *sides)
+            if self.calibration is None:
+                return verdict
+            explanation = partial(verdicts.explained, self.network, self.calibration)
+        return (
+            replace(verdict, evidence=explanation(*sides, self._function_words))
+            if explain
+            else verdict
+        )
 
     def calibrated(self) -> Calibration:
         if self.calibration is None:
-            hint = "use one from `idiolect train`, or from a study's calibrated/ folder"
+            hint = "give --reference, or use one from `idiolect train` or a study's calibrated/"
             reason = self.description.facts.get("uncalibrated", hint)
             raise IdiolectError(f"The model in {self.folder} has no calibration: {reason}.")
         return self.calibration

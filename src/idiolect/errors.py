@@ -19,6 +19,11 @@ def full_disk(error: BaseException) -> str | None:
     return found[0] if found else None
 
 
+def printable(text: str) -> str:
+    """A name or a word from a corpus must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
 def nearest(word: str, valid: Iterable[str]) -> str:
     """A sentence that points from a wrong word to the most similar valid one."""
     matches = get_close_matches(word, sorted(valid), n=1, cutoff=0)

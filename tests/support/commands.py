@@ -65,3 +65,8 @@ def write_posts(path, authors, each=6):
                 about = f"{2020 + post * 3 // each}-03-04", f"f{post % 2}", "xy"[author % 2]
                 table.writerow([f"name{author}", *about, write_post(author, post % 2, random)])
     return path
+
+
+def text_by(author, seed=0, posts=1):
+    random = Random(seed)
+    return "\n".join(write_post(author, 0, random) for _ in range(posts))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from idiolect.cli.arguments import parse
-from idiolect.cli.inputs import opened
+from idiolect.workflow.opening import opened
 
 
 @dataclass(frozen=True)

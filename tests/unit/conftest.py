@@ -9,6 +9,7 @@ from idiolect.corpus.schema import CORPUS
 from idiolect.corpus.simulated import write_text
 from idiolect.nn.pretrained import load_tokenizer
 from idiolect.workflow.pipeline import Task
+from support.commands import result_of, write_posts
 from support.project import defaults
 
 
@@ -41,3 +42,27 @@ def task_for(tmp_path, encoder_folder, hardware):
 @pytest.fixture
 def task(task_for):
     return task_for(20)
+
+
+@pytest.fixture(scope="session")
+def model(tmp_path_factory, encoder_folder):
+    """The folder that `idiolect train` makes of 200 simulated authors."""
+    folder = tmp_path_factory.mktemp("trained")
+    posts, options = write_posts(folder / "posts.csv", range(200)), ["--set", "shapes=4"]
+    result = result_of(
+        "train", posts, "-o", folder / "model", "--encoder", encoder_folder, *options
+    )
+    assert result["test_authors"] == result["calibration"]["authors"] == 70
+    assert result["auc"] > 0.8
+    assert sorted(path.name for path in folder.iterdir()) == ["model", "posts.csv"]
+    return folder / "model"
+
+
+@pytest.fixture
+def files(tmp_path):
+    def write(**texts):
+        for name, text in texts.items():
+            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return [tmp_path / name for name in texts]
+
+    return write

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from random import Random
 
 import numpy as np
 import pandas as pd
@@ -14,38 +13,10 @@ import pytest
 import idiolect
 from idiolect.files import read_json, write_json
 from idiolect.forensic.attribution import Candidates
-from support.commands import call, result_of, write_post, write_posts
+from support.commands import call, result_of, text_by, write_posts
 from support.project import ROOT
 
 pytestmark = pytest.mark.xdist_group("commands")
-
-
-def text_by(author, seed=0, posts=1):
-    random = Random(seed)
-    return "\n".join(write_post(author, 0, random) for _ in range(posts))
-
-
-@pytest.fixture(scope="module")
-def model(tmp_path_factory, encoder_folder):
-    folder = tmp_path_factory.mktemp("trained")
-    posts, options = write_posts(folder / "posts.csv", range(200)), ["--set", "shapes=4"]
-    result = result_of(
-        "train", posts, "-o", folder / "model", "--encoder", encoder_folder, *options
-    )
-    assert result["test_authors"] == result["calibration"]["authors"] == 70
-    assert result["auc"] > 0.8
-    assert sorted(path.name for path in folder.iterdir()) == ["model", "posts.csv"]
-    return folder / "model"
-
-
-@pytest.fixture
-def files(tmp_path):
-    def write(**texts):
-        for name, text in texts.items():
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return [tmp_path / name for name in texts]
-
-    return write
 
 
 def test_help_needs_no_library():
@@ -169,7 +140,7 @@ def test_a_model_of_pairs_is_trained_and_calibrated_but_does_not_embed(tmp_path,
         ("weights.safetensors", None, "weights.safetensors has changed"),
         ("calibration.json", "delete", "calibration.json is missing"),
         ("model.json", None, "not a whole model folder"),
-        ("model.json", {"format_version": 2}, "needs a newer idiolect"),
+        ("model.json", {"format_version": 3}, "needs a newer idiolect"),
         ("model.json", {"recipe": "folder"}, "recipe 'folder', which is unknown"),
         ("model.json", {"settings": {}}, "is damaged"),
     ],

@@ -14,7 +14,6 @@ import zstandard
 
 from idiolect.cli.arguments import parse
 from idiolect.cli.automatic import prepare
-from idiolect.cli.inputs import opened
 from idiolect.cli.run import _suited_study
 from idiolect.config.layers import merge
 from idiolect.corpus import limits
@@ -22,6 +21,7 @@ from idiolect.corpus.filters import join
 from idiolect.corpus.simulated import simulate_reviews
 from idiolect.experiments.audit import audit_rows, near_copy_groups
 from idiolect.workflow.installation import planned
+from idiolect.workflow.opening import opened
 from support.commands import call, result_of, write_posts
 from support.generated import write_blogs, write_convokit
 

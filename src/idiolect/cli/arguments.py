@@ -44,6 +44,19 @@ def _shaping(command: ArgumentParser) -> None:
     group.add_argument("--seed", type=_count)
 
 
+def _against_others(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--reference",
+        type=Path,
+        help="other writers in the case's register, or solved problems, to calibrate on",
+    )
+    command.add_argument(
+        "--mask",
+        choices=["posnoise", "frequent"],
+        help="with --reference, hide content words: by part of speech (English), or all rare ones",
+    )
+
+
 def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser = ArgumentParser("idiolect", description="The study of individual writing style.")
     choices, commands = parser.add_subparsers(dest="command", required=True), {}
@@ -87,7 +100,9 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     verify.add_argument("--explain", action="store_true", help="show the words that mattered")
     verify.add_argument("--pairs", type=Path, help="PAN's pairs.jsonl, in place of two sides")
     verify.add_argument("-o", "--output", type=Path, help="the answers to --pairs")
-    verify.add_argument("--encoding", help="if neither Unicode nor cp1252")
+    verify.add_argument("--report", type=Path, metavar="FILE.html", help="write the case as a page")
+    _against_others(verify)
+    _reading(verify)
 
     attribute = command("attribute", "Rank the authors who may have written a text.", "model")
     attribute.add_argument("questioned", type=Path, nargs="+", help="each a file, or a folder")
@@ -96,6 +111,7 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         "--false-accepts", type=_share, default=0.05, metavar="RATE", help="0.05 by default"
     )
     attribute.add_argument("--top", type=_count, default=5, help="candidates to list")
+    _against_others(attribute)
     _reading(attribute)
 
     profile = command("profile", "Describe authors against their corpus.", "model", "corpus")

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from idiolect import machine
-from idiolect.cli.inputs import Opened
 from idiolect.config.layers import merge, read_yaml
 from idiolect.corpus.database import Limits
 from idiolect.corpus.filters import filter_corpus
 from idiolect.corpus.pairs import write_pairs
 from idiolect.corpus.survey import Survey, read_attributes, survey
 from idiolect.workflow.installation import CONFIG, read_preset
+from idiolect.workflow.opening import Opened
 from idiolect.workflow.plan import Study
 from idiolect.workflow.word_list import read_function_words
 

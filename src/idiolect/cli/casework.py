@@ -3,100 +3,176 @@
 import json
 import logging
 from argparse import Namespace
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from idiolect.api import Model, as_side, tidied
-from idiolect.cli.inputs import opened, read_texts
-from idiolect.cli.output import aligned, ratio, show
+from idiolect.api import MASK_ALONE, Model
+from idiolect.cli.output import aligned, show
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import ABSTAINS, evaluate_answers, read_pairs
-from idiolect.evaluation.sides import compare, words_in
 from idiolect.files import atomically
-from idiolect.forensic.attribution import Candidates
-from idiolect.forensic.verdicts import Verdict, model_warnings, population_warnings, side_warnings
+from idiolect.forensic.attribution import (
+    Candidates,
+    CandidatesOnReference,
+    credited,
+    without_copies,
+)
+from idiolect.forensic.batches import ByCalibration, ByReference
+from idiolect.forensic.reference import Reference
+from idiolect.forensic.verdicts import NOT_GRADED, Verdict, ratio, validation_in_words
 from idiolect.progress import progress
+from idiolect.workflow.installation import WORKFLOW
+from idiolect.workflow.opening import opened, read_texts
 
 log = logging.getLogger(__name__)
 
-PAIRS_PER_ROUND, CHECKS = 256, 32
+PAIRS_PER_ROUND = 256
 USAGE = "Give two sides (A.txt B.txt, or -a FILE... -b FILE...), or --pairs FILE with -o FILE."
+EVIDENCE = {
+    "style": "Style: what a function word or mark adds to log10 of the ratio (+ for one author):",
+    "topic": "Topic: these words move it too, and are no evidence of a writer (see --mask):",
+}
+COUNTS = {
+    "doubtful": "are too short, or unlike that population",
+    "sharing_a_passage": "share ten words in a row, which is copying and not style",
+    "with_copies_in_reference": "have a copy in the reference, which was left out for them",
+    "unanswered": "have an empty text or too little of the reference left, and get 0.5",
+}
 
 
 def _verdict_lines(verdict: Verdict) -> Iterator[str]:
+    warnings = [f"Warning: {warning}" for warning in verdict.warnings]
+    if verdict.verbal == NOT_GRADED:
+        yield warnings.pop(0)
     if verdict.likelihood_ratio is not None:
-        yield f"Likelihood ratio {ratio(verdict.likelihood_ratio)}: {verdict.verbal}"
+        interval = verdict.interval and " (95%: {} to {})".format(*map(ratio, verdict.interval))
+        stated = ratio(verdict.likelihood_ratio) + (interval or "")
+        yield f"Likelihood ratio {stated}: {verdict.verbal}"
+        yield verdict.population
+    yield from [validation_in_words(verdict.validation)] if verdict.validation else []
     yield "Score {:.3f}, from {:,} and {:,} words".format(verdict.score, *verdict.words)
-    if verdict.evidence:
-        yield "What each word or mark adds to log10 of the ratio (+ speaks for one author):"
-        rows = [
-            (f"{effect['log10_lr']:+.2f}", effect["word"], *effect["counts"])
-            for effect in verdict.evidence
-        ]
-        yield from aligned([("", "", "in A", "in B"), *rows])
-    yield from (f"Warning: {warning}" for warning in verdict.warnings)
+    for kind, heading in EVIDENCE.items():
+        effects = [effect for effect in verdict.evidence if effect["kind"] == kind]
+        if rows := [(f"{e['log10_lr']:+.2f}", e["word"], *e["counts"]) for e in effects]:
+            yield heading
+            yield from aligned([("", "", "in A", "in B"), *rows])
+    yield from warnings
+
+
+def _reference(model: Model, given: Namespace, with_flags: bool = True) -> Reference | None:
+    if given.reference is None:
+        if given.mask:
+            raise IdiolectError(MASK_ALONE)
+        return None
+    options = {
+        name: value
+        for name, value in vars(given).items()
+        if with_flags and name not in ("mask", "reference")
+    }
+    return model.reference(given.reference, given.mask, **options)
+
+
+def _require_unused(output: Path, inputs: Sequence[Path | None]) -> None:
+    if output.resolve() in [path.resolve() for path in inputs if path]:
+        raise IdiolectError(f"{output} is read by this command. Choose another file to write.")
 
 
 def _answer_pairs(given: Namespace) -> None:
     model, pairs = Model(given.model), read_pairs(given.pairs)
-    calibration, counts = model.calibrated(), {"pairs": 0, "doubtful": 0, "unanswered": 0}
-    non_targets: list[float] = []
+    reference = _reference(model, given)
+    weigher = (
+        ByReference(reference) if reference else ByCalibration(model.network, model.calibrated())
+    )
+    counts = Counter(dict.fromkeys(["pairs", *COUNTS], 0))
     with (
         atomically(given.output) as partial,
         partial.open("w", encoding="utf-8") as answers,
         progress("Verifying", "pairs") as counter,
     ):
         while batch := list(islice(pairs, PAIRS_PER_ROUND)):
-            sides = [[text] for text in tidied(text for _, pair in batch for text in pair)]
-            rows = np.arange(len(sides)).reshape(-1, 2)
-            # Sides of two different pairs nearly always have two authors, which checks the model.
-            both = np.vstack([rows, np.stack([rows[:-1, 0], rows[::-1, 1][:-1]], axis=1)[:CHECKS]])
-            words, line = np.array([*map(words_in, sides)])[both], calibration.line
-            llr = line.bounded(line.unbounded(compare(model.network, sides, both), *words.T))
-            non_targets += llr[len(batch) :].tolist()
-            words, llr = words[: len(batch)], llr[: len(batch)]
-            values = np.where(words.all(axis=1), expit(llr), ABSTAINS)
-            for (id_, _), value in zip(batch, values.tolist(), strict=True):
-                print(json.dumps({"id": id_, "value": value}), file=answers)
-            doubtful = np.array([any(side_warnings(side, "It", calibration)) for side in sides])
-            counts["pairs"] += len(batch)
-            counts["doubtful"] += int(doubtful[rows].any(axis=1).sum())
-            counts["unanswered"] += int((~words.all(axis=1)).sum())
+            texts = model.prepared(text for _, pair in batch for text in pair)
+            llr, flags = weigher.weigh([*zip(texts[::2], texts[1::2], strict=True)])
+            values = np.where(flags["unanswered"], ABSTAINS, expit(llr))
+            for row, (id_, _) in enumerate(batch):
+                warnings = [name for name, flagged in flags.items() if flagged[row]]
+                answer = {"id": id_, "value": float(values[row])}
+                print(
+                    json.dumps(answer | ({"warnings": warnings} if warnings else {})), file=answers
+                )
+            counts.update(
+                {name: int(flagged.sum()) for name, flagged in flags.items()}, pairs=len(batch)
+            )
             counter.update(len(batch))
-    for warning in [*model_warnings(calibration), *population_warnings(np.array(non_targets))]:
+    about = weigher.summary()
+    for warning in about["warnings"]:
         log.warning("Warning: %s", warning)
-    summary = (
-        "Wrote {pairs:,} answers. {doubtful:,} pairs have a text that is too short or unlike the "
-        "training corpus, and {unanswered:,} an empty one, which gets 0.5."
-    )
-    show(counts | {"file": str(given.output)}, [summary.format(**counts)], given.json)
+    lines = [f"Wrote {counts['pairs']:,} answers.", about["population"]]
+    lines += [validation_in_words(about["validation"])] if about["validation"] else []
+    lines += [f"{counts[name]:,} pairs {what}." for name, what in COUNTS.items() if counts[name]]
+    show({**counts, "file": str(given.output), **about}, lines, given.json)
+
+
+def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
+    if given.report and given.report.suffix.lower() not in (".html", ".htm"):
+        raise IdiolectError(f"The report is a web page: name {given.report} *.html.")
+    a, b = (read_texts(paths, given.encoding) for paths in files)
+    model = Model(given.model)
+    reference = _reference(model, given)
+    if given.report and not reference:
+        model.calibrated()
+    verdict = model.verify(a, b, given.explain or bool(given.report), reference)
+    if given.report:
+        from idiolect.report.case import Case, write_case_report  # matplotlib is slow to import
+        from idiolect.workflow.digests import code_version
+
+        sides = model.as_side(a, "A"), model.as_side(b, "B")
+        trials = reference.for_case(*sides).validated if reference else None
+        sources = {
+            "A": files[0],
+            "B": files[1],
+            "Reference": [given.reference] if reference else [],
+        }
+        write_case_report(
+            Case(verdict, sides, trials, model.folder, sources, given.mask),
+            code_version(WORKFLOW),
+            given.report,
+        )
+        log.info("The report is in %s", given.report)
+        verdict = verdict if given.explain else replace(verdict, evidence=[])
+    show(asdict(verdict), _verdict_lines(verdict), given.json)
 
 
 def verify(given: Namespace) -> None:
     sides = [[path] for path in given.sides] + [paths for paths in (given.a, given.b) if paths]
     if given.pairs and given.output and not sides:
-        if given.pairs.resolve() == given.output.resolve():
-            raise IdiolectError(f"{given.output} holds the pairs. Choose another file to write.")
+        if given.report:
+            raise IdiolectError("--report is for one case, and cannot go with --pairs.")
+        _require_unused(given.output, [given.pairs, given.reference])
         _answer_pairs(given)
     elif len(sides) == 2 and not given.pairs and not given.output:
-        a, b = (read_texts(paths, given.encoding) for paths in sides)
-        verdict = Model(given.model).verify(a, b, given.explain)
-        show(asdict(verdict), _verdict_lines(verdict), given.json)
+        if given.report:
+            _require_unused(given.report, [*sides[0], *sides[1], given.reference])
+        _answer_case(given, sides)
     else:
         raise IdiolectError(USAGE)
 
 
 def _attribution_lines(answers: list[dict[str, Any]]) -> Iterator[str]:
     for answer in answers:
+        warnings = [f"  Warning: {warning}" for warning in answer["warnings"]]
+        if any(row["verbal"] == NOT_GRADED for row in answer["candidates"]):
+            yield warnings.pop(0).strip()
         yield f"{answer['questioned']}: {answer['author'] or 'none of them'}"
         rows = [
-            (row["author"], ratio(row["likelihood_ratio"]), row["verbal"])
+            (row["author"], ratio(row["likelihood_ratio"]), row["verbal"].partition(",")[0])
             for row in answer["candidates"]
         ]
         yield from aligned([("candidate", "ratio", ""), *rows])
@@ -104,24 +180,39 @@ def _attribution_lines(answers: list[dict[str, Any]]) -> Iterator[str]:
             f"  Someone else is taken for a candidate up to {answer['false_accept_rate']:.1%} "
             f"of the time, measured on {answer['measured_on']}."
         )
-        yield from (f"  Warning: {warning}" for warning in answer["warnings"])
+        yield f"  {answer['population']}"
+        yield from (
+            [f"  {validation_in_words(answer['validation'])}"] if answer["validation"] else []
+        )
+        yield from warnings
 
 
 def attribute(given: Namespace) -> None:
-    sides = [as_side(read_texts([path], given.encoding), str(path)) for path in given.questioned]
+    questioned = [read_texts([path], given.encoding) for path in given.questioned]
     model = Model(given.model)
-    calibration = model.calibrated()
-    with opened(given.known, given) as corpus:
+    sides = [
+        model.as_side(texts, str(path))
+        for texts, path in zip(questioned, given.questioned, strict=True)
+    ]
+    # The flags describe --known, and so a reference only if it is a file of the same kind.
+    alike = bool(given.reference and given.reference.suffixes == given.known.suffixes != [])
+    if not (reference := _reference(model, given, with_flags=alike)):
+        model.calibrated()
+    with opened(given.known, vars(given)) as corpus:
         corpus.funnel.require_authors(1, "to compare with")
         texts = pd.read_parquet(corpus.cleaned, columns=["author", "text"])
-    known = texts.groupby("author")["text"].agg(list).to_dict()
-    candidates = Candidates(model.network, calibration, known)
-    known_texts, answers = set(texts["text"]), []
-    for path, side in zip(given.questioned, sides, strict=True):
-        answer = candidates.attribute(side, given.false_accepts, given.top)
-        if known_texts.intersection(side):
-            answer["warnings"].append("The text is itself among the known texts.")
-        answers.append({"questioned": str(path)} | answer)
+    texts["text"] = model.prepared(texts["text"])
+    known, holders = without_copies(texts.groupby("author")["text"].agg(list).to_dict(), sides)
+    candidates = (
+        CandidatesOnReference(reference, known)
+        if reference
+        else Candidates(model.network, model.calibrated(), known)
+    )
+    answers = [
+        {"questioned": str(path)}
+        | credited(candidates.attribute(side, given.false_accepts, given.top), filed)
+        for path, side, filed in zip(given.questioned, sides, holders, strict=True)
+    ]
     show(answers, _attribution_lines(answers), given.json)
 
 

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from idiolect.cli.automatic import surveyed
-from idiolect.cli.inputs import opened
 from idiolect.cli.output import aligned, show
 from idiolect.corpus.preview import Example, author_warnings, examples, export_texts
 from idiolect.errors import IdiolectError
+from idiolect.workflow.opening import opened
 
 
 def _check_export(file: Path, corpus: Path) -> None:
@@ -29,7 +29,7 @@ def _shown(texts: list[Example]) -> Iterator[str]:
 def execute(given: Namespace) -> None:
     if given.export:
         _check_export(given.export, given.corpus)
-    with opened(given.corpus, given) as source:
+    with opened(given.corpus, vars(given)) as source:
         survey, warnings = surveyed(source), author_warnings(source.cleaned)
         texts = examples(source.records, source.cleaned)
         if given.export:

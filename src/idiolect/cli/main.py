@@ -6,9 +6,8 @@ import sys
 
 from idiolect import machine
 from idiolect.cli.arguments import parse
-from idiolect.cli.output import printable
 from idiolect.definitions import imported
-from idiolect.errors import IdiolectError, full_disk
+from idiolect.errors import IdiolectError, full_disk, printable
 
 COMMANDS = {
     "run": "run.execute",

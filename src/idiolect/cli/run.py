@@ -24,13 +24,13 @@ from idiolect.cli.automatic import (
     suited_to_data,
     surveyed,
 )
-from idiolect.cli.inputs import opened
-from idiolect.cli.output import printable, show
+from idiolect.cli.output import show
 from idiolect.config.layers import merge, read_yaml
-from idiolect.errors import IdiolectError
+from idiolect.errors import IdiolectError, printable
 from idiolect.files import atomically, is_writable
 from idiolect.report.tables import read_table
 from idiolect.workflow.installation import CONFIG, WORKFLOW, planned
+from idiolect.workflow.opening import opened
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def _claim_results(study: Suited, results: Path) -> None:
 def _suited_study(given: Namespace, gpu: bool, directory: Path) -> Suited:
     if directory != Path() and given.encoder and Path(given.encoder).is_dir():
         given.encoder = str(Path(given.encoder).resolve())
-    with opened(given.corpus, given) as source:
+    with opened(given.corpus, vars(given)) as source:
         found = surveyed(source)
         study = suited_to_data(source, found, given)
         _claim_results(study, directory / "results")

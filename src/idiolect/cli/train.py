@@ -14,7 +14,6 @@ from filelock import FileLock, Timeout
 
 from idiolect import machine
 from idiolect.cli.automatic import Suited, prepare, suited_to_data, surveyed
-from idiolect.cli.inputs import opened
 from idiolect.cli.output import show
 from idiolect.config.checks import one_of
 from idiolect.definitions import source_of
@@ -29,6 +28,7 @@ from idiolect.methods.planning import Model
 from idiolect.workflow.digests import package_digest
 from idiolect.workflow.downloads.encoders import fetch_encoder
 from idiolect.workflow.installation import planned, read_preset
+from idiolect.workflow.opening import opened
 from idiolect.workflow.pipeline import Task, score_pairs, train_model
 from idiolect.workflow.plan import Study
 
@@ -110,7 +110,7 @@ def _study(suited: Suited, given: Namespace, gpu: bool) -> Study:
         suited.set(models={name: {"recipe": name}})
     if encoder := suited.config.get("recipes", {}).get("siamese", {}).get("encoder"):
         suited.set(models={"sbert": {"encoder": encoder}})  # it overrides its recipe's encoder
-    suited.set(models={name: _settings(given.set)})
+    suited.set(models={name: {"layout": "ignored"} | _settings(given.set)})
     if not planned(suited.config).models[name].method.full_size_on_cpu:
         why = "there is no GPU, so the model is made smaller and training cut short (see --set)"
         suited.set(None if gpu else why, **read_preset("gpu" if gpu else "train-cpu"))
@@ -154,7 +154,7 @@ def execute(given: Namespace) -> None:
     output, gpu = given.output.resolve(), machine.has_gpu()
     require_free(output, given.force)
     hardware = Hardware(machine.cores(), gpu, require_gpu=False, compile=False)
-    with opened(given.corpus, given) as source, working_in(output) as work:
+    with opened(given.corpus, vars(given)) as source, working_in(output) as work:
         scratch = work / "scratch"
         suited = suited_to_data(source, surveyed(source), given)
         study = _study(suited, given, gpu)

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from idiolect.api import Model
-from idiolect.cli.inputs import opened
 from idiolect.cli.output import aligned, show
 from idiolect.corpus.authors import find_author
 from idiolect.errors import IdiolectError
@@ -18,6 +17,7 @@ from idiolect.evaluation.sides import TEXTS_PER_CALL, text_vectors
 from idiolect.files import atomically
 from idiolect.forensic.profiles import profiles
 from idiolect.progress import progress
+from idiolect.workflow.opening import opened
 
 MEASURES = ("distinctiveness", "consistency")
 
@@ -35,7 +35,7 @@ def embed(given: Namespace) -> None:
         column = pa.FixedSizeListArray.from_arrays(vectors, width)
         return batch.drop_columns(["text", "thread", "item"]).append_column("vector", column)
 
-    with opened(given.corpus, given) as corpus, atomically(given.output) as partial:
+    with opened(given.corpus, vars(given)) as corpus, atomically(given.output) as partial:
         corpus.funnel.require_authors(1, "to embed")
         file = pq.ParquetFile(corpus.cleaned)
         texts, batches = file.metadata.num_rows, map(embedded, file.iter_batches(TEXTS_PER_CALL))
@@ -74,7 +74,7 @@ def _in_full(found: dict[str, Any], authors: int) -> Iterator[str]:
 
 def profile(given: Namespace) -> None:
     model = Model(given.model)
-    with opened(given.corpus, given) as corpus:
+    with opened(given.corpus, vars(given)) as corpus:
         corpus.funnel.require_authors(2, "to compare authors")
         texts = pd.read_parquet(corpus.cleaned, columns=["text_id", "author", "time", "text"])
     author = None if given.author is None else find_author(given.author, set(texts["author"]))

@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -20,11 +20,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_curve
 
 from idiolect.corpus.words import WORD
-from idiolect.evaluation.sides import Side, words_in
+from idiolect.evaluation.sides import Side, compare, side_vectors, words_in
+from idiolect.evaluation.typicality import Neighbours, Vocabulary, spaceless
 from idiolect.files import read_json
+from idiolect.text.datasets import row_products
 
 CALIBRATION = "calibration.json"
 COMMON_WORDS, RAREST_SHARE = 200, 0.005
+HIGH_LLR = float(np.log(10))
+Pairs = NDArray[np.int64]
 Truth = NDArray[np.bool_]
 Values = NDArray[np.float64]
 
@@ -72,6 +76,9 @@ class Familiarity:
         words, common = _words(side), set(self.common)
         return sum(word in common for word in words) / max(1, len(words))
 
+    def knows(self, side: Side) -> bool:
+        return self.share(side) >= max(self.floor(side), 1e-9)
+
     def floor(self, side: Side) -> float:
         return float(np.interp(words_in(side), self.amounts, self.floors))
 
@@ -114,18 +121,83 @@ class Line:
 
 
 @dataclass(frozen=True)
+class RegisterCheck:
+    """Whether a high ratio may come from a register that the calibration has not seen.
+
+    It has two signs: the sides' words are rare in the calibration, and the plain cosine says much
+    more than the normalised one does once all spacing is collapsed.
+    """
+
+    vocabulary: Vocabulary
+    plain: Line
+    spaceless_neighbours: Neighbours
+    spaceless: Line
+    weights: list[float]  # of the two signs
+    limit: float  # of their weighted sum
+
+    def signs(self, model: Any, sides: Sequence[Side], pairs: Pairs, cosines: Values) -> Values:
+        words = np.array([*map(words_in, sides)])[pairs].T
+        scores = self.spaceless_neighbours.scores(side_vectors(model, spaceless(sides)), pairs)
+        lost = self.plain.bounded(self.plain.unbounded(cosines, *words))
+        lost -= self.spaceless.bounded(self.spaceless.unbounded(scores, *words))
+        rarity = np.array([*map(self.vocabulary.rarity, sides)])[pairs].sum(axis=1)
+        return np.stack([rarity, lost], axis=1)
+
+
+@dataclass(frozen=True)
 class Calibration:
-    line: Line
+    line: Line  # on the normalised score, if there are `neighbours`
     familiarity: Familiarity
     authors: int
     cllr: float  # on authors that the line had not seen
     # The unbounded llr of the different-author trials, by the words of their shorter side.
     strangers: dict[str, list[float]]  # its name is a key of format 1
+    # Format 1 has neither, nor has a model of pairs or one with few calibration authors.
+    neighbours: Neighbours | None = None
+    register: RegisterCheck | None = None
+
+    def of_vectors(self, vectors: Any, words: Any, pairs: Pairs) -> Values:
+        """The unbounded llr of pairs of sides that are embedded already."""
+        scorer = self.neighbours.scores if self.neighbours else row_products
+        return np.asarray(self.line.unbounded(scorer(vectors, pairs), *words[pairs].T))
+
+    def weigh(self, model: Any, sides: Sequence[Side], pairs: Pairs) -> tuple[Values, Values]:
+        """Each pair's score, and its unbounded llr."""
+        words = np.array([*map(words_in, sides)])
+        if not self.neighbours:
+            scores = compare(model, sides, pairs)
+            return scores, self.line.unbounded(scores, *words[pairs].T)
+        vectors = side_vectors(model, sides)
+        return row_products(vectors, pairs).astype(float), self.of_vectors(vectors, words, pairs)
+
+    def in_doubt(
+        self, model: Any, sides: Sequence[Side], pairs: Pairs, scores: Values, llr: Values
+    ) -> Truth:
+        """The pairs whose ratio is high, and may come from their register."""
+        doubted = self.line.bounded(llr) > HIGH_LLR
+        if not self.register or not doubted.any():
+            return np.zeros(len(pairs), bool)
+        used, rows = np.unique(pairs[doubted], return_inverse=True)
+        checked = [sides[row] for row in used], rows.reshape(-1, 2), scores[doubted]
+        signs = self.register.signs(model, *checked)
+        doubted[doubted] = signs @ self.register.weights > self.register.limit
+        return np.asarray(doubted)
+
+
+def _restored(kind: Any, stored: Mapping[str, Any]) -> Any:
+    hints = get_type_hints(kind)
+    parts = {
+        name: next(filter(is_dataclass, [hint, *get_args(hint)]), None)
+        for name, hint in hints.items()
+    }
+    return kind(
+        **{
+            name: _restored(parts[name], value) if parts[name] and value else value
+            for name, value in stored.items()
+        }
+    )
 
 
 def read_calibration(folder: Path) -> Calibration | None:
-    if not (folder / CALIBRATION).exists():
-        return None
-    stored = read_json(folder / CALIBRATION)
-    parts = {"line": Line(**stored["line"]), "familiarity": Familiarity(**stored["familiarity"])}
-    return Calibration(**stored | parts)
+    path = folder / CALIBRATION
+    return _restored(Calibration, read_json(path)) if path.exists() else None

@@ -64,6 +64,15 @@ def read_pairs(path: Path) -> Iterator[tuple[Any, list[str]]]:
     return _records(path, "pair", _two_texts)
 
 
+def read_solved(pairs: Path, truth: Path) -> Iterator[tuple[str, list[str], bool]]:
+    """Each pair's id, its two texts and its answer."""
+    known = {str(id_): value for id_, value in _records(truth, "same", _flag)}
+    for id_, texts in read_pairs(pairs):
+        if str(id_) not in known:
+            raise IdiolectError(f"{truth} has no answer for the pair {id_!r} of {pairs}.")
+        yield str(id_), texts, known[str(id_)]
+
+
 def pan_measures(same: Truth, values: Values) -> dict[str, float]:
     size, unanswered = len(values), np.sum(values == ABSTAINS)
     hits, false = np.sum(same & (values > ABSTAINS)), np.sum(~same & (values > ABSTAINS))

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
+from idiolect.corpus.schema import read_texts
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
 from idiolect.methods.models import scores_of
@@ -17,6 +20,14 @@ from idiolect.text.datasets import TextPairs, row_products
 WINDOW_WORDS = 70  # about the 100 tokens that a model of pairs reads
 TEXTS_PER_CALL = 8192
 Side = Sequence[str]
+
+
+def with_texts(pairs: pd.DataFrame, corpus: Path) -> tuple[TextPairs, list[int]]:
+    """The pairs as a model sees them, with no author and no label, and the ids of their texts."""
+    distinct, rows = np.unique(pairs[["a", "b"]].to_numpy(), return_inverse=True)
+    ids, same_domain = distinct.tolist(), pairs["same_domain"].to_numpy()
+    texts = read_texts(corpus, ids)
+    return TextPairs([texts[id_] for id_ in ids], rows.reshape(-1, 2), same_domain), ids
 
 
 def words_in(side: Side) -> int:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,22 +20,31 @@ from idiolect.corpus.words import count_words, first_words
 from idiolect.errors import Unsupported
 from idiolect.evaluation.calibration import (
     CALIBRATION,
+    HIGH_LLR,
     Calibration,
     Familiarity,
     Line,
+    RegisterCheck,
+    Values,
     cllr,
     cllr_min,
     equal_error_rate,
 )
 from idiolect.evaluation.rows import Row, not_run, training_behind
-from idiolect.evaluation.sides import Side, compare, words_in
+from idiolect.evaluation.sides import Side, compare, embeds, side_vectors, words_in
+from idiolect.evaluation.typicality import Neighbours, Vocabulary, spaceless
 from idiolect.files import write_json
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description, write_description
 from idiolect.methods.models import load_model
+from idiolect.text.datasets import row_products
 
 AMOUNTS = (25, 50, 100, 200, 400, 800, 1600)  # words a side
 FOLDS, FEWEST_AUTHORS = 2, 8
+COHORT_AUTHORS, COHORT_SIDES, COHORT_WORDS = 30, 800, 280  # at least; at most; about
+CHECK_AUTHORS = 250  # of each fold, whose sides are embedded again without their spacing
+# The register check may doubt so many of the corpus's own pairs of texts, and of its high ratios.
+DOUBTED_PAIRS, DOUBTED_RATIOS = 0.025, 0.7
 CURVE_POINTS, RELIABILITY_BINS = 101, 10
 
 
@@ -72,7 +82,7 @@ def _halves(texts: pd.DataFrame, sides: list[Side], random: Random) -> list[_Hal
 
 def _trials(
     authors: list[list[_Half]], random: Random
-) -> Iterator[tuple[int, int, int, int, bool]]:
+) -> Iterator[tuple[int, int, int, int, bool, str]]:
     """Each same-author trial has a matched negative: another author's side of the same amount, and
     from the same domain if there is one."""
     pools: dict[tuple[int, object], list[_Half]] = defaultdict(list)
@@ -86,8 +96,15 @@ def _trials(
                 near = pools[b, second.domain][:500], pools[b, None][:500]
                 others = ([half for half in pool if half.author != first.author] for pool in near)
                 if non_targets := next(filter(None, others), None):
-                    yield first.sides[a], second.sides[b], a, b, True
-                    yield first.sides[a], random.choice(non_targets).sides[b], a, b, False
+                    yield first.sides[a], second.sides[b], a, b, True, first.author
+                    yield (
+                        first.sides[a],
+                        random.choice(non_targets).sides[b],
+                        a,
+                        b,
+                        False,
+                        first.author,
+                    )
 
 
 def draw_trials(
@@ -108,7 +125,7 @@ def draw_trials(
     rows = [
         (*trial, fold) for fold in range(FOLDS) for trial in _trials(authors[fold::FOLDS], random)
     ]
-    columns = ["a", "b", "words_a", "words_b", "same", "fold"]
+    columns = ["a", "b", "words_a", "words_b", "same", "author", "fold"]
     return sides, pd.DataFrame(rows, columns=columns), len(authors)
 
 
@@ -120,6 +137,79 @@ def cross_calibrated(trials: pd.DataFrame, authors: int) -> pd.DataFrame:
         unbounded = line.unbounded(held_out["score"], held_out["words_a"], held_out["words_b"])
         folds.append(held_out.assign(unbounded=unbounded, llr=line.bounded(unbounded)))
     return pd.concat(folds).assign(words=lambda rows: np.minimum(rows["words_a"], rows["words_b"]))
+
+
+def _cohort(sides: list[Side], trials: pd.DataFrame) -> list[int]:
+    """The positions of those of these trials' sides that are of a middling length."""
+    rows = np.unique(trials[["a", "b"]]).tolist()
+    rows.sort(key=lambda row: abs(np.log(words_in(sides[row]) / COHORT_WORDS)))
+    return list(rows[: min(COHORT_SIDES, (len(rows) + 1) // 2)])
+
+
+def _among_others(
+    vectors: Any, trials: pd.DataFrame, cohorts: list[list[int]], centred: bool
+) -> tuple[pd.DataFrame, list[Neighbours]]:
+    """The trials, each with its score among the other fold's authors; and those authors."""
+    fitted = [Neighbours.fit(vectors[cohort], centred) for cohort in cohorts]
+    by_cohort = [found.scores(vectors, trials[["a", "b"]].to_numpy()) for found in fitted]
+    return trials.assign(score=np.choose(trials["fold"], by_cohort)), fitted
+
+
+def _normalised(
+    model: Any, sides: list[Side], trials: pd.DataFrame, authors: int
+) -> tuple[Values, Neighbours, RegisterCheck]:
+    """The trials' normalised scores, and what a case is then set against."""
+    some = trials.groupby("fold", group_keys=False)[trials.columns].apply(
+        lambda fold: fold[fold["author"].isin(fold["author"].unique()[:CHECK_AUTHORS])]
+    )
+    cohorts = [_cohort(sides, some[some["fold"] != fold]) for fold in range(FOLDS)]
+    vectors = side_vectors(model, sides)
+    scored, neighbours = _among_others(vectors, trials, cohorts, centred=False)
+    line = Line.fit(scored, authors)
+    plain = Line.fit(
+        trials.assign(score=row_products(vectors, trials[["a", "b"]].to_numpy())), authors
+    )
+    rows = np.unique(some[["a", "b"]])
+    vectors[rows] = side_vectors(model, spaceless([sides[row] for row in rows]))
+    some, others = _among_others(vectors, some, cohorts, centred=True)
+    checks = [
+        RegisterCheck(
+            Vocabulary.fit([sides[row] for row in cohort]),
+            plain,
+            found,
+            Line.fit(some, authors),
+            [],
+            0,
+        )
+        for cohort, found in zip(cohorts, others, strict=True)
+    ]
+
+    # The limit is set on pairs of single texts, which are what most cases are.
+    singles = trials.sort_values(["words_b", "words_a"]).groupby(["author", "same"]).tail(1)
+    llr, signs = [], []
+    for fold, in_fold in singles.groupby("fold"):
+        texts = [sides[row][:1] for row in in_fold[["a", "b"]].to_numpy().ravel()]
+        pairs, embedded = np.arange(len(texts)).reshape(-1, 2), side_vectors(model, texts)
+        words = np.array([*map(words_in, texts)])[pairs].T
+        llr.append(line.unbounded(neighbours[fold].scores(embedded, pairs), *words))
+        signs.append(
+            checks[fold].signs(model, texts, pairs, row_products(embedded, pairs).astype(float))
+        )
+    weights, limit = _limit_of_doubt(np.concatenate(llr), np.vstack(signs))
+    return (
+        scored["score"].to_numpy(),
+        neighbours[0],
+        replace(checks[0], weights=weights, limit=limit),
+    )
+
+
+def _limit_of_doubt(llr: Values, signs: Values) -> tuple[list[float], float]:
+    """The signs are weighed on the pairs with the highest ratios, as only such are checked."""
+    high = int((llr > HIGH_LLR).sum())
+    highest = signs[np.argsort(-llr)[: max(high, len(llr) // 10)]]
+    weights = 1 / (highest.std(axis=0) + 1e-6)
+    doubted = min(DOUBTED_RATIOS, DOUBTED_PAIRS * len(llr) / max(high, 1))
+    return weights.tolist(), float(np.quantile(highest @ weights, 1 - doubted))
 
 
 def _measured(trials: pd.DataFrame) -> Row:
@@ -155,7 +245,12 @@ def calibrate(
     try:
         texts = read_test_texts(corpus, splits, CORPUS.names).to_pandas()
         sides, trials, authors = draw_trials(texts, max_authors, seed)
-        scores = compare(load_model(folder, hardware), sides, trials[["a", "b"]].to_numpy())
+        model, pairs = load_model(folder, hardware), trials[["a", "b"]].to_numpy()
+        neighbours = register = None
+        if embeds(model) and authors >= COHORT_AUTHORS:
+            scores, neighbours, register = _normalised(model, sides, trials, authors)
+        else:
+            scores = compare(model, sides, pairs)
     except Unsupported as reason:
         facts = description.facts | {"uncalibrated": str(reason)}
         write_description(output, replace(description, facts=facts))
@@ -170,6 +265,8 @@ def calibrate(
         authors,
         overall["cllr"],
         {str(words): sorted(group.round(3)) for words, group in non_targets},
+        neighbours,
+        register,
     )
     write_json(output / CALIBRATION, asdict(calibration))
     facts = description.facts | {"calibration": overall | {"authors": authors}}

@@ -24,6 +24,7 @@ Labels = dict[str, str]
 Files = Path | Sequence[Path] | Mapping[str, Path]
 
 AUTHOR_SCORES = "analyses/{corpus}/authors/{model}.parquet"  # distinctiveness and consistency
+CALIBRATED = "calibrated/{corpus}/{model}"
 INTERVALS = "Intervals are 95%, bootstrapped over authors."
 
 
@@ -42,6 +43,8 @@ class CorpusPlan:
     trained: list[str]  # those, and what its experiments add: no other is ablated or compared
     attributes: list[str]  # those that the source gives of its authors
     price_parts: list[str]
+    simulated: bool
+    corpora: Mapping[str, CorpusPlan] = field(repr=False, compare=False)  # all of the study's
 
     def seed(self, purpose: str, *names: str) -> int:
         return derive_seed(self.study_seed, purpose, self.seed_name, *names)
@@ -85,6 +88,16 @@ class CorpusPlan:
         return str(self.settings["analysed"]["model"])
 
     @cached_property
+    def casework(self) -> str | None:
+        """Plans the model that the study recommends for cases: one that ignores the layout."""
+        base = self.settings["calibration"]["casework"]
+        if not base or not self.among_trained([base], self.planner.listed, "calibration.casework"):
+            return None
+        model = self.planner.models[base]
+        blind = replace(model, settings=model.settings | {"layout": "ignored"})
+        return self.planner.add(f"{base}.casework", blind)
+
+    @cached_property
     def embedders(self) -> list[str]:
         return [name for name, model in self.planner.models.items() if model.method.embeds]
 
@@ -104,7 +117,8 @@ class CorpusPlan:
         """Plans `base` again, with the `retraining` settings that it has. Returns the new name."""
         model = self.planner.models[base]
         wanted = model.settings | {"windows": 1} | self.settings["retraining"]
-        given = {name: wanted[name] for name in model.method.settings.__annotations__}
+        taken = [*model.method.settings.__annotations__, "layout"]
+        given = {name: wanted[name] for name in taken if name in wanted}
         self.planner.build(model.recipe, given, base, "retraining")  # so an error names its key
         model = self.planner.build(model.recipe, given | dict(changes), base, "sweep")
         return self.planner.add(f"{base}.{suffix}", replace(model, partition=partition))
@@ -139,7 +153,9 @@ def changes_to_models(given: object, planner: ModelPlanner, key: str) -> dict[st
     schemas = [method.settings for method in methods if "view" in method.settings.__annotations__]
     schemas += [planner.models[name].method.settings for name in analysable(planner)]
     changes = mapping(given, key)
-    known_keys(changes, {name for schema in schemas for name in schema.__annotations__}, key)
+    known_keys(
+        changes, {name for schema in schemas for name in schema.__annotations__} | {"layout"}, key
+    )
     return changes
 
 
@@ -263,6 +279,7 @@ class Experiment:
     uses_analysed_model: bool = False
     fine_tunes: bool = False  # the pretrained encoder behind that model, which is then downloaded
     builds_on: Sequence[str] = ()  # experiments that come with this one
+    shared: bool = False  # it only serves the experiments that build on it
     always: bool = False  # every corpus gets it
 
     def __post_init__(self) -> None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, TypedDict
 
 import pandas as pd
 
-from idiolect.config.schema import Several, Texts
+from idiolect.config.schema import Several, Text, Texts
 from idiolect.experiments.base import (
+    CALIBRATED,
     CorpusPlan,
     Experiment,
     Job,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 class Settings(TypedDict):
     models: Texts
+    casework: Text | None
     max_authors: Several
 
 
@@ -36,7 +38,7 @@ TEXTS_AN_AUTHOR = 200  # an author's trials have sides of up to 1,600 words, rea
 def calibrated(corpus: CorpusPlan) -> list[Labels]:
     wanted = [*corpus.settings["calibration"]["models"], *corpus.users_models]
     models = corpus.among_trained(wanted, corpus.planner.listed, "calibration.models")
-    return [{"model": name} for name in models]
+    return [{"model": name} for name in dict.fromkeys([*models, corpus.casework]) if name]
 
 
 def _job(corpus: CorpusPlan, model: str) -> Job:
@@ -71,7 +73,7 @@ EXPERIMENT = Experiment(
             "calibrate_model",
             _job,
             TABLES,
-            {"output": "calibrated/{corpus}/{model}/"},
+            {"output": f"{CALIBRATED}/"},
             "idiolect.evaluation.trials.calibrate",
         )
     ],

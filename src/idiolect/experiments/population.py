@@ -176,5 +176,6 @@ EXPERIMENT = Experiment(
         "population": Section(Population),
         "author_vectors": Section(AuthorVectors),
     },
+    shared=True,
     check=lambda corpus: (measured(corpus), mapped(corpus)),
 )

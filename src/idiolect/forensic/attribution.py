@@ -1,19 +1,22 @@
 """Which candidate wrote a text, or none: the best has to beat what other authors reach."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration
 from idiolect.evaluation.sides import Side, side_vectors, words_in
 from idiolect.evaluation.trials import first_words_of
-from idiolect.forensic.verdicts import in_words, model_warnings, population_warnings, side_warnings
-from idiolect.text.datasets import row_products
+from idiolect.forensic import verdicts
+from idiolect.forensic.population import CopyFinder
+from idiolect.forensic.reference import Reference
 
 FEWEST_CANDIDATES = 10  # with fewer, the candidates are too few to stand in for other authors
 PROBES, PROBES_EACH, LONGEST_PROBE = 400, 10, 3200
@@ -38,21 +41,66 @@ class NonTargets:
         return float(1 - (1 - share) ** self.draws)
 
 
+def _answer(
+    known: Mapping[str, Side],
+    llr: NDArray[np.float64],
+    bound: float,
+    non_targets: list[NonTargets],
+    rate: float,
+    listed: int,
+    unlike: list[str],
+    warnings: list[str],
+) -> dict[str, Any]:
+    """`unlike` are the warnings that the population does not fit the texts."""
+    threshold = max(0, *(trials.threshold(rate) for trials in non_targets))
+    accepted = max(trials.false_accept_rate(threshold) for trials in non_targets)
+    names, order = list(known), np.argsort(-llr, kind="stable")
+    if accepted > rate + 1e-9:
+        warnings = [
+            *warnings,
+            f"There are too few trials to reach a false-accept rate of {rate:g}.",
+        ]
+    return {
+        "author": names[order[0]] if llr[order[0]] > threshold else None,
+        "false_accept_rate": accepted,
+        "measured_on": " and ".join(
+            f"{len(trials.ratios)} {trials.source}" for trials in non_targets
+        ),
+        "candidates": [
+            {
+                "author": names[row],
+                "likelihood_ratio": math.exp(bounded),
+                "verbal": verdicts.NOT_GRADED if unlike else verdicts.in_words(bounded),
+                "words": words_in(known[names[row]]),
+            }
+            for row, bounded in zip(order[:listed], llr[order].clip(-bound, bound), strict=False)
+        ],
+        "warnings": unlike + warnings,
+    }
+
+
 class Candidates:
+    """Weighed by the model's own calibration."""
+
     def __init__(self, model: Any, calibration: Calibration, known: Mapping[str, Side]) -> None:
-        self.model, self.calibration = model, calibration
+        self.model, self.calibration, self.known = model, calibration, known
         self.names, self.texts = list(known), list(known.values())
         self.vectors = side_vectors(model, self.texts)
         self.words = np.array([*map(words_in, self.texts)])
         self.measured: dict[int, NDArray[np.float64]] = {}
         a, b = np.triu_indices(min(len(known), PROBES), 1)
-        scores = row_products(self.vectors, np.stack([a, b], axis=1))
-        self.among_them = calibration.line.unbounded(scores, self.words[a], self.words[b])
+        pairs = np.stack([a, b], axis=1)
+        self.among_them = (
+            calibration.of_vectors(self.vectors, self.words, pairs) if len(a) else np.empty(0)
+        )
 
     def _llr(self, sides: list[Side]) -> NDArray[np.float64]:
-        scores = side_vectors(self.model, sides) @ self.vectors.T
-        words = np.array([*map(words_in, sides)])[:, None]
-        return np.asarray(self.calibration.line.unbounded(scores, words, self.words))
+        """Of each side against each candidate."""
+        vectors = np.vstack([self.vectors, side_vectors(self.model, sides)])
+        words = np.array([*self.words, *map(words_in, sides)])
+        asked, known = np.indices((len(sides), len(self.names))).reshape(2, -1)
+        pairs = np.stack([asked + len(self.names), known], axis=1)
+        return self.calibration.of_vectors(vectors, words, pairs).reshape(len(sides), -1)
 
     def _left_out(self, words: int) -> NDArray[np.float64]:
         """The ratios that so many words of one candidate get from each of the others."""
@@ -82,25 +130,118 @@ class Candidates:
         return found
 
     def attribute(self, side: Side, rate: float, listed: int) -> dict[str, Any]:
-        ratios, non_targets = self._llr([side])[0], self._non_targets(words_in(side))
-        threshold = max(0, *(trials.threshold(rate) for trials in non_targets))
-        accepted = max(trials.false_accept_rate(threshold) for trials in non_targets)
-        order, line = np.argsort(-ratios, kind="stable"), self.calibration.line
-        warnings = [*side_warnings(side, "The text", self.calibration)]
-        warnings += [*model_warnings(self.calibration), *population_warnings(self.among_them)]
-        if accepted > rate + 1e-9:
-            warnings.append(f"There are too few trials to reach a false-accept rate of {rate:g}.")
-        return {
-            "author": self.names[order[0]] if ratios[order[0]] > threshold else None,
+        calibration, llr = self.calibration, self._llr([side])[0]
+        unlike = [
+            *verdicts.unfamiliar(side, "The text", calibration),
+            *verdicts.population_warnings(self.among_them),
+        ]
+        best = [side, self.texts[int(llr.argmax())]]
+        if (
+            not unlike
+            and calibration.in_doubt(
+                self.model,
+                best,
+                verdicts.ONE_PAIR,
+                *calibration.weigh(self.model, best, verdicts.ONE_PAIR),
+            )[0]
+        ):
+            unlike = [verdicts.IN_DOUBT]
+        warnings = [
+            *verdicts.too_short(side, "The text", calibration),
+            *verdicts.model_warnings(calibration),
+        ]
+        non_targets = self._non_targets(words_in(side))
+        answer = _answer(
+            self.known, llr, calibration.line.bound, non_targets, rate, listed, unlike, warnings
+        )
+        return answer | {
             "words": words_in(side),
-            "false_accept_rate": accepted,
-            "measured_on": " and ".join(
-                f"{len(trials.ratios)} {trials.source}" for trials in non_targets
-            ),
-            "candidates": [
-                {"author": self.names[row], "likelihood_ratio": math.exp(llr)}
-                | {"verbal": in_words(llr), "words": int(self.words[row])}
-                for row, llr in zip(order[:listed], line.bounded(ratios[order]), strict=False)
-            ],
-            "warnings": warnings,
+            "population": verdicts.assumed_population(calibration),
+            "validation": None,
         }
+
+
+class CandidatesOnReference:
+    """Each is weighed on trials with her own amount of text, so more text is no advantage."""
+
+    def __init__(self, reference: Reference, known: Mapping[str, Side]) -> None:
+        self.reference, self.known, population = reference, known, reference.population
+        namesakes = {
+            n
+            for n, member in enumerate(population.members)
+            if member.name in known and member.same is None
+        }
+        self.parties = namesakes | population.holding_copies(
+            text for texts in known.values() for text in texts
+        )
+
+    def attribute(self, side: Side, rate: float, listed: int) -> dict[str, Any]:
+        left_out = frozenset(self.parties | self.reference.population.holding_copies(side))
+        known = list(self.known.values())
+        scales = [self.reference.for_shapes(texts, side, left_out) for texts in known]
+        scores = [
+            float(scale.scores([texts], [side], keep=True)[0])
+            for scale, texts in zip(scales, known, strict=True)
+        ]
+        llr = np.array(
+            [scale.unbounded(score) for scale, score in zip(scales, scores, strict=True)]
+        )
+        trials = pd.concat(scale.validated for scale in dict.fromkeys(scales))
+        ratios = trials["unbounded"][~trials["same"]].to_numpy()
+        non_targets = [NonTargets(ratios, len(known), "different-author trials of the reference")]
+        scale, texts = scales[best := int(llr.argmax())], known[best]
+        validation, words = scale.validation(scores[best]), [words_in(texts), words_in(side)]
+        unlike = [verdicts.FOREIGN] * scale.is_foreign(texts, side)
+        warnings = [
+            *verdicts.too_short(side, "The text"),
+            *verdicts.reference_warnings(scale, validation, words),
+        ]
+        answer = _answer(self.known, llr, scale.bound, non_targets, rate, listed, unlike, warnings)
+        return answer | {
+            "words": words[1],
+            "population": verdicts.given_population(scale),
+            "validation": validation,
+        }
+
+
+def without_copies(
+    known: Mapping[str, Side], questioned: Sequence[Side]
+) -> tuple[dict[str, list[str]], list[list[str]]]:
+    """The known texts less the questioned ones, and under whom each of those was filed.
+
+    Such a copy would win for whoever holds it, be that only a folder of disputed texts.
+    """
+    filed = [(name, text) for name, texts in known.items() for text in texts]
+    finder = CopyFinder(text for side in questioned for text in side)
+    owners = [number for number, side in enumerate(questioned) for _ in side]
+    kept: dict[str, list[str]] = {}
+    holders: list[dict[str, None]] = [{} for _ in questioned]
+    for name, text in filed:
+        for position in (copied := finder.copies_of(text)):
+            holders[owners[position]][name] = None
+        if not copied:
+            kept.setdefault(name, []).append(text)
+    if not kept:
+        raise IdiolectError("Every known text is one of the questioned ones.")
+    return kept, [*map(list, holders)]
+
+
+def credited(answer: dict[str, Any], holders: list[str]) -> dict[str, Any]:
+    """If style names nobody, a text keeps the one author that the known corpus gives it."""
+    if not holders:
+        return answer | {"filed_under": []}
+    warning = (
+        f"The text is itself among the known texts, under {', '.join(holders)}. That copy was "
+        "left out of the ratios."
+    )
+    author = answer["author"]
+    if author is None and len(holders) == 1:
+        author, warning = (
+            holders[0],
+            f"{warning} The name comes from that label, and not from style.",
+        )
+    return answer | {
+        "author": author,
+        "filed_under": holders,
+        "warnings": [*answer["warnings"], warning],
+    }

@@ -9,7 +9,7 @@ from typing import Any
 from idiolect.errors import IdiolectError
 from idiolect.files import files_under, read_json, sha256_of, write_json
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # adds the setting `layout`, and normalised scores to the calibration
 DESCRIPTION, CARD = "model.json", "README.md"
 CARD_TITLE = "# An idiolect model: "
 

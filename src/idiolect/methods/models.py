@@ -1,8 +1,9 @@
 """Fitting, saving, loading and calling a model of any method, and holding it to the contract."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +11,12 @@ from sklearn.preprocessing import normalize
 
 from idiolect.definitions import imported, source_of
 from idiolect.errors import IdiolectError, Unsupported
-from idiolect.methods.base import METHODS, Fitted, Hardware
+from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Fitted, Hardware
 from idiolect.methods.folder import Description, read_description, write_description
 from idiolect.text.datasets import TextPairs, TrainingData, equal_error_threshold, row_products
 
 TEXTS_PER_CALL = 4096
+AnyPairs = TypeVar("AnyPairs", bound=TextPairs)
 
 
 def _checked(result: Any, call: str, inputs: int, axes: int) -> NDArray[Any]:
@@ -67,6 +69,36 @@ class CosineModel:
         self.model.save(folder)
 
 
+def ignores_layout(settings: Mapping[str, Any]) -> bool:
+    return settings.get("layout") == "ignored"
+
+
+def _plain(texts: Sequence[str]) -> list[str]:
+    return [*map(imported(WITHOUT_LAYOUT), texts)]
+
+
+def _plain_pairs(pairs: AnyPairs) -> AnyPairs:
+    return replace(pairs, texts=_plain(pairs.texts))
+
+
+class LayoutBlind:
+    """Shows a model every text as it was trained on it: without wrapping or typography."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def score(self, pairs: TextPairs) -> NDArray[Any]:
+        return scores_of(self.model, _plain_pairs(pairs))
+
+
+class LayoutBlindEmbedder(LayoutBlind):
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return np.asarray(self.model.embed(_plain(texts)))
+
+    def embed_whole(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        return np.asarray(self.model.embed_whole(_plain(texts)))
+
+
 def scores_of(model: Any, pairs: TextPairs) -> NDArray[Any]:
     return _checked(model.score(pairs), f"{type(model).__name__}.score", len(pairs), axes=1)
 
@@ -97,6 +129,9 @@ def _function(recipe: str, name: str) -> Any:
 def fit_model(
     recipe: str, data: TrainingData, settings: Mapping[str, Any], hardware: Hardware
 ) -> tuple[Any, Description]:
+    if ignores_layout(settings):
+        read = data.read
+        data = replace(data, read=lambda split: _plain_pairs(read(split)))
     fitted = _function(recipe, "fit")(data, settings, hardware)
     if not isinstance(fitted, Fitted):
         summary = f"A pair is scored by the method `{recipe}`, which is needed to open this model."
@@ -131,4 +166,7 @@ def load_model(folder: Path, hardware: Hardware) -> Any:
             f"{folder} has the recipe {recipe!r}, which is unknown. {error}"
         ) from None
     model = _function(recipe, "load")(folder, description.settings, hardware)
-    return _completed(model, recipe, "load")
+    model = _completed(model, recipe, "load")
+    if ignores_layout(description.settings):
+        return (LayoutBlindEmbedder if METHODS[recipe].embeds else LayoutBlind)(model)
+    return model

@@ -20,7 +20,7 @@ from idiolect.config.checks import (
 )
 from idiolect.definitions import source_of
 from idiolect.errors import IdiolectError
-from idiolect.methods.base import METHODS, Method, Needs
+from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Method, Needs
 from idiolect.nn.settings import Encoder
 
 DEFAULT_RECIPE = "siamese"  # of a model that names none
@@ -79,7 +79,8 @@ class Model:
         """The definitions that a job looks up by name, to `fit` or to `load` this model."""
         view = self.settings.get("view", "original")
         perturbation = [] if view == "original" else [f"idiolect.text.perturbations.{view}"]
-        return [f"{METHODS.module(self.recipe)}.{stage}", *perturbation]
+        layout = [WITHOUT_LAYOUT] if "layout" in self.settings else []
+        return [f"{METHODS.module(self.recipe)}.{stage}", *perturbation, *layout]
 
 
 def _pretrained(values: Mapping[str, Any], key: str) -> EncoderSource | None:
@@ -130,7 +131,9 @@ class ModelPlanner:
 
     def build(self, recipe: str, given: Mapping[str, Any], seeded_as: str, key: str) -> Model:
         method = METHODS[recipe]
-        values: dict[str, Any] = section(method.settings, self._with_defaults(recipe, given), key)
+        wanted = self._with_defaults(recipe, given)
+        layout = one_of(wanted.pop("layout", "kept"), ("kept", "ignored"), f"{key}.layout")
+        values: dict[str, Any] = section(method.settings, wanted, key)
         if method.borrows:
             lenders = [name for name, model in self.models.items() if model.method.lends_settings]
             lender = self.models[one_of(values.pop("like"), lenders, f"{key}.like")]
@@ -144,6 +147,8 @@ class ModelPlanner:
             )
         if values.get("view") in ("function", "content"):
             values["function_words"] = self.function_words
+        if layout == "ignored":  # any model takes this setting, and one without it keeps the layout
+            values["layout"] = layout
         return Model(recipe, values, _pretrained(values, key), seeded_as)
 
     def encoder_of(self, name: str) -> Model:

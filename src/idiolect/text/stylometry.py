@@ -36,7 +36,7 @@ class Tagged:
 
 
 @cache
-def _tagger() -> Any:
+def tagger() -> Any:
     try:
         import en_core_web_sm  # pip cannot install it along with the package
     except ImportError:
@@ -46,7 +46,7 @@ def _tagger() -> Any:
 
 def tag(texts: Sequence[str]) -> Iterator[Tagged]:
     with progress("Tagging", "texts", len(texts)) as counter:
-        for document in _tagger().pipe(texts, batch_size=64):
+        for document in tagger().pipe(texts, batch_size=64):
             # Interned, as a probe keeps every text's words and tags.
             words = [(intern(t.text), intern(t.tag_)) for t in document if not t.is_space]
             nodes = CHUNKER.parse(words) if words else []

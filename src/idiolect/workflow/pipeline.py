@@ -17,17 +17,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from idiolect.corpus.schema import read_test_texts, read_texts
+from idiolect.corpus.schema import read_test_texts
 from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
+from idiolect.evaluation.sides import with_texts
 from idiolect.files import digest_of, files_under, sha256_of
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import Description, read_description, write_description
-from idiolect.methods.models import fit_model, load_model, save_model, scores_of
+from idiolect.methods.models import LayoutBlind, fit_model, load_model, save_model, scores_of
 from idiolect.text.datasets import (
     Checkpoints,
     LabelledPairs,
-    TextPairs,
     TrainingData,
     numbered,
     sample_of_pairs,
@@ -36,14 +36,6 @@ from idiolect.text.datasets import (
 log = logging.getLogger(__name__)
 
 TEXTS_PER_GROUP = 32_768
-
-
-def _with_texts(pairs: pd.DataFrame, corpus: Path) -> tuple[TextPairs, list[int]]:
-    """The pairs as a model sees them, with no author and no label, and the ids of their texts."""
-    distinct, rows = np.unique(pairs[["a", "b"]].to_numpy(), return_inverse=True)
-    ids, same_domain = distinct.tolist(), pairs["same_domain"].to_numpy()
-    texts = read_texts(corpus, ids)
-    return TextPairs([texts[id_] for id_ in ids], rows.reshape(-1, 2), same_domain), ids
 
 
 @dataclass(frozen=True)
@@ -64,7 +56,7 @@ class Task:
         require_supported(self.pairs)
         table = pd.read_parquet(self.pairs, filters=[("split", "==", split)])
         table = table.iloc[sample_of_pairs(len(table), limit, split)]
-        pairs, ids = _with_texts(table, self.corpus)
+        pairs, ids = with_texts(table, self.corpus)
         authors = np.empty(len(ids), np.int64)
         authors[pairs.rows.ravel()] = numbered(table[["author_a", "author_b"]].to_numpy().ravel())
         domains = pd.read_parquet(self.corpus, columns=["text_id", "domain"]).set_index("text_id")
@@ -112,10 +104,10 @@ def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> 
     description = read_description(folder)
     if "unsupported" in description.facts:
         return held_out[:0].assign(score=0.0)
-    model, (texts, _) = load_model(folder, hardware), _with_texts(held_out, corpus)
+    model, (texts, _) = load_model(folder, hardware), with_texts(held_out, corpus)
     held_out["score"] = scores_of(model, texts)
     if description.settings.get("view") in ("tokens", "sentences"):
-        model.view = "original"
+        (model.model if isinstance(model, LayoutBlind) else model).view = "original"
         held_out["score_original"] = scores_of(model, texts)
     return held_out
 

@@ -66,11 +66,6 @@ class Corpus:
         return self.plan.settings
 
     @property
-    def simulated(self) -> bool:
-        sources = [source for job in self.texts.values() for source in job]
-        return self.origin["simulated"] or any(source.kind == "simulated" for source in sources)
-
-    @property
     def reader_options(self) -> dict[str, Any]:
         given: dict[str, Any] = {**self.origin, "columns": self.columns}
         return {name: given[name] for name in FORMATS[self.origin["format"]].options}
@@ -120,9 +115,12 @@ class Study:
 
     def summary(self) -> str:
         models = dict.fromkeys(row.run for _, row in self.score_rows("verification"))
-        bases = {base for found in self.experiments.values() for base in found.builds_on}
-        chosen = [name for name, found in self.experiments.items() if not found.always]
-        experiments = [name for name in chosen if name not in bases and self.corpora_with(name)]
+        named = [
+            name
+            for name, found in self.experiments.items()
+            if not found.always and not found.shared
+        ]
+        experiments = [name for name in named if self.corpora_with(name)]
         parts = {"corpora": [*self.corpora], "models": [*models], "experiments": experiments}
         listed = "; ".join(f"{name}: {', '.join(part) or 'none'}" for name, part in parts.items())
         return f"Study: {self.name} ({listed})"
@@ -182,6 +180,7 @@ class _StudyPlanner:
 
     def __init__(self, config: Mapping[str, Any], config_folder: Path) -> None:
         self.config, self.experiments = config, _find_experiments(config, config_folder)
+        self.plans: dict[str, CorpusPlan] = {}
         self.sections, study_settings = dict(CORPUS_SECTIONS), dict[str, Any]()
         for experiment in self.experiments.values():
             self.sections |= experiment.sections
@@ -252,7 +251,11 @@ class _StudyPlanner:
             trained=self._trained(models, experiments),
             attributes=_attributes(origin, sections["probed"]["attributes"]),
             price_parts=list(prices),
+            simulated=origin["simulated"]
+            or any(source.kind == "simulated" for job in texts.values() for source in job),
+            corpora=self.plans,
         )
+        self.plans[name] = plan
         for experiment in self.experiments.values():
             if experiment.check:
                 experiment.check(plan)

@@ -114,6 +114,6 @@ def corpus_labels(study: Study, names: list[str]) -> dict[str, dict[str, Any]]:
     for name in names:
         corpus = study.corpora[name]
         nearest = "reddit" if FORMATS[corpus.origin["format"]].reddit else "amazon"
-        same = study.name == "paper" and name == nearest and not corpus.simulated
-        labels[name] = {"simulated": corpus.simulated, "nearest": nearest, "same": same}
+        same = study.name == "paper" and name == nearest and not corpus.plan.simulated
+        labels[name] = {"simulated": corpus.plan.simulated, "nearest": nearest, "same": same}
     return labels

@@ -1,8 +1,7 @@
 """Opening the corpus and the texts that a command was given."""
 
 import logging
-from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,9 +9,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from idiolect import machine
-from idiolect.cli.arguments import FIELDS
-from idiolect.cli.output import printable
 from idiolect.config.checks import existing, plain
+from idiolect.config.schema import Columns
 from idiolect.corpus.archives import Members
 from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
@@ -21,7 +19,7 @@ from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reading import frames_from, read_records
 from idiolect.corpus.records import conform
-from idiolect.errors import IdiolectError
+from idiolect.errors import IdiolectError, printable
 from idiolect.workflow.installation import built_in_studies, planned
 from idiolect.workflow.plan import Corpus
 
@@ -45,25 +43,25 @@ class Opened:
         }
 
 
-def _entry(path: Path, given: Namespace) -> dict[str, Any]:
-    named = {field: getattr(given, f"{field}_column") for field in FIELDS}
+def _entry(path: Path, options: Mapping[str, Any]) -> dict[str, Any]:
+    named = {field: options.get(f"{field}_column") for field in Columns.__annotations__}
     columns = {field: None if name == "none" else name for field, name in named.items() if name}
-    source_format, priced = given.format or "table", False
-    if not given.format and not columns:
+    source_format, priced = options.get("format") or "table", False
+    if not options.get("format") and not columns:
         source_format, priced = detect_format(Members([path]))
     entry = {"format": source_format, "source": str(path), "prices": priced and str(path)}
-    entry |= {"columns": columns, "encoding": given.encoding, "date_order": given.date_order}
+    entry |= {"columns": columns} | {name: options.get(name) for name in ("encoding", "date_order")}
     return {key: value for key, value in entry.items() if value}
 
 
 @contextmanager
-def opened(location: Path, given: Namespace) -> Iterator[Opened]:
-    """Read and cleaned exactly as a study would."""
+def opened(location: Path, options: Mapping[str, Any]) -> Iterator[Opened]:
+    """Read and cleaned exactly as a study would. `options` are named as the flags are."""
     path = existing(str(location), "CORPUS").resolve()
     name = plain(path.name.partition(".")[0]).lstrip("_-") or "corpus"
     name += "-corpus" * (name in built_in_studies())
     # Seeds come from a fixed name, so that renaming the file changes no result.
-    config = {"study": name, "corpora": {name: _entry(path, given) | {"seed_name": "corpus"}}}
+    config = {"study": name, "corpora": {name: _entry(path, options) | {"seed_name": "corpus"}}}
     corpus = planned(config).corpora[name]
     with TemporaryDirectory(prefix="idiolect-") as scratch:
         records, cleaned = Path(scratch, "records.parquet"), Path(scratch, "cleaned.parquet")

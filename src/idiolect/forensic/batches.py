@@ -1,0 +1,95 @@
+"""Many pairs of texts, each weighed and checked as a single case is."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from idiolect.evaluation.calibration import Calibration, Truth, Values
+from idiolect.evaluation.sides import words_in
+from idiolect.forensic import verdicts
+from idiolect.forensic.population import Shape
+from idiolect.forensic.reference import Reference, TooSmall
+
+CHECKS = 32  # pairs across cases, in each round
+Batch = Sequence[tuple[str, str]]
+Weighed = tuple[Values, dict[str, Truth]]  # the bounded llr, and the pairs that have each flaw
+
+
+def _flaws(batch: Batch, calibration: Calibration | None) -> dict[str, Truth]:
+    flaws = {
+        "doubtful": [
+            any(any(verdicts.too_short([text], "It", calibration)) for text in pair)
+            for pair in batch
+        ],
+        "sharing_a_passage": [verdicts.share_a_passage([a], [b]) for a, b in batch],
+        "unanswered": [not words_in([a]) or not words_in([b]) for a, b in batch],
+    }
+    return {name: np.array(flagged) for name, flagged in flaws.items()}
+
+
+class ByCalibration:
+    def __init__(self, model: Any, calibration: Calibration) -> None:
+        self.model, self.calibration = model, calibration
+        self.non_targets: list[float] = []
+
+    def weigh(self, batch: Batch) -> Weighed:
+        calibration, sides = self.calibration, [[text] for pair in batch for text in pair]
+        rows = np.arange(len(sides)).reshape(-1, 2)
+        # Sides of two different pairs nearly always have two authors, which checks the model.
+        across = np.stack([rows[:-1, 0], rows[::-1, 1][:-1]], axis=1)[:CHECKS]
+        scores, llr = calibration.weigh(self.model, sides, np.vstack([rows, across]))
+        self.non_targets += llr[len(batch) :].tolist()
+        scores, llr, flaws = scores[: len(batch)], llr[: len(batch)], _flaws(batch, calibration)
+        flaws["doubtful"] |= ~np.array([*map(calibration.familiarity.knows, sides)])[rows].all(
+            axis=1
+        )
+        flaws["doubtful"] |= calibration.in_doubt(self.model, sides, rows, scores, llr)
+        return calibration.line.bounded(llr), flaws
+
+    def summary(self) -> dict[str, Any]:
+        warnings = [
+            *verdicts.population_warnings(np.array(self.non_targets)),
+            *verdicts.model_warnings(self.calibration),
+        ]
+        population = verdicts.assumed_population(self.calibration)
+        return {"population": population, "validation": None, "warnings": warnings}
+
+
+class ByReference:
+    def __init__(self, reference: Reference) -> None:
+        self.reference = reference
+        self.shapes: Counter[tuple[Shape, Shape]] = Counter()
+        reference.require_enough(frozenset())
+
+    def weigh(self, batch: Batch) -> Weighed:
+        llr, flaws = np.zeros(len(batch)), _flaws(batch, None)
+        flaws["with_copies_in_reference"] = np.zeros(len(batch), bool)
+        # Like cases go together, so that each set of trials is drawn once a round.
+        cases = [([a], [b]) for a, b in batch]
+        for row in sorted(
+            np.flatnonzero(~flaws["unanswered"]), key=lambda row: sorted(map(Shape.of, cases[row]))
+        ):
+            a, b = cases[row]
+            try:
+                scale = self.reference.for_case(a, b)
+            except TooSmall:
+                flaws["unanswered"][row] = flaws["with_copies_in_reference"][row] = True
+                continue
+            llr[row] = scale.bounded(scale.unbounded(scale.scores([a], [b])[0]))
+            flaws["with_copies_in_reference"][row] = bool(scale.left_out)
+            flaws["doubtful"][row] |= scale.is_foreign(a, b)
+            self.shapes[scale.shapes] += 1
+        return llr, flaws
+
+    def summary(self) -> dict[str, Any]:
+        """The validation is that of the commonest lengths."""
+        if not self.shapes:
+            return {"population": "", "validation": None, "warnings": []}
+        ((shapes, _),) = self.shapes.most_common(1)
+        scale = self.reference.scale(*shapes, frozenset())
+        validation = scale.validation()
+        warnings = verdicts.reference_warnings(scale, validation, [shape.words for shape in shapes])
+        population = verdicts.given_population(scale)
+        return {"population": population, "validation": validation, "warnings": [*warnings]}

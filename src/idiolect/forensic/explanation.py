@@ -1,0 +1,73 @@
+"""Which words and marks move a ratio, and which of those are style and not topic."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+from idiolect.corpus.words import WORD, WORD_OR_MARK
+from idiolect.evaluation.calibration import Values
+from idiolect.evaluation.sides import Side
+
+TRIED, SHOWN = {"style": 90, "topic": 30}, {"style": 16, "topic": 6}
+ENGLISH_SHARE = 0.25  # of a text's words are function words, at least
+COMMONEST = (
+    100  # in another language, so many of the population's words count as its function words
+)
+INFORMAL = {"u", "ur", "ya", "gonna", "wanna", "gotta", "kinda", "cuz", "coz", "tho", "thru", "lol"}
+
+
+def _without(side: Side, word: str) -> list[str]:
+    def kept(text: str) -> Iterator[str]:
+        position = 0
+        for found in WORD_OR_MARK.finditer(text):
+            if found[0] == word:
+                before = text[position : found.start()]
+                yield before.removesuffix(" ") if word[0].isalnum() else before
+                position = found.end()
+        yield text[position:]
+
+    return ["".join(kept(text)) for text in side]
+
+
+def is_english(texts: Sequence[str], function_words: Collection[str]) -> bool:
+    words = WORD.findall(" ".join(texts).lower())
+    return sum(word in function_words for word in words) >= ENGLISH_SHARE * max(1, len(words))
+
+
+def word_effects(
+    a: Side,
+    b: Side,
+    llr: Callable[[Sequence[Side], Sequence[Side]], Values],
+    function_words: Collection[str],
+    common_words: Sequence[str],
+) -> list[dict[str, Any]]:
+    """How far the ratio moves when a word or a mark is taken from both sides. Style comes first."""
+    grammatical = set(common_words[:COMMONEST])
+    if is_english([*a, *b], function_words):
+        grammatical = {
+            *function_words,
+            *(word.replace("'", "") for word in function_words),
+            *INFORMAL,
+        }
+    counts = [Counter(WORD_OR_MARK.findall(" ".join(side))) for side in (a, b)]
+    tried: dict[str, list[str]] = {kind: [] for kind in TRIED}
+    for word, _ in (counts[0] + counts[1]).most_common():
+        is_style = word.lower().replace("\u2019", "'") in grammatical or not WORD.match(word)
+        if len(tried[kind := "style" if is_style else "topic"]) < TRIED[kind]:
+            tried[kind].append(word)
+    words = [word for kind in tried for word in tried[kind]]
+    whole, *lesser = llr(*([side, *(_without(side, word) for word in words)] for side in (a, b)))
+    effects = {
+        word: float(whole - left) / math.log(10) for word, left in zip(words, lesser, strict=True)
+    }
+    return [
+        {
+            "word": word,
+            "kind": kind,
+            "log10_lr": effects[word],
+            "counts": [side[word] for side in counts],
+        }
+        for kind, found in tried.items()
+        for word in sorted(found, key=lambda word: -abs(effects[word]))[: SHOWN[kind]]
+    ]

@@ -1,0 +1,145 @@
+"""The report of one case: a page that needs no other file, for the screen and for print."""
+
+from __future__ import annotations
+
+import base64
+import io
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, StrictUndefined
+from matplotlib import rc_context
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from idiolect.corpus.words import WORD_OR_MARK
+from idiolect.evaluation.sides import Side
+from idiolect.files import atomically, digest_of, files_under, sha256_of
+from idiolect.forensic.verdicts import NOT_GRADED, SCALE, Verdict, ratio, validation_in_words
+from idiolect.methods.folder import DESCRIPTION, read_description
+from idiolect.report.figures import COLOURS, STYLE
+
+TEMPLATE = Path(__file__).with_name("case.html")
+LIBRARIES = ("idiolect", "numpy", "scikit-learn", "torch", "transformers", "ftfy")
+KINDS = {False: ("different authors", COLOURS[1], "--"), True: ("same author", COLOURS[0], "-")}
+FILES_LISTED = 20  # of one source; more get one checksum together
+
+
+@dataclass(frozen=True)
+class Case:
+    verdict: Verdict
+    sides: tuple[Side, Side]
+    trials: pd.DataFrame | None  # the reference's, each with `same` and `llr`
+    model: Path
+    sources: Mapping[str, Sequence[Path]]
+    mask: str | None
+
+
+def _distributions(axes: Axes, trials: pd.DataFrame) -> None:
+    edges = np.histogram_bin_edges(trials["log10_lr"], 24)
+    for same, (label, colour, dashes) in KINDS.items():
+        counts = np.histogram(trials["log10_lr"][trials["same"] == same], edges)[0]
+        axes.stairs(
+            100 * counts / counts.sum(), edges, color=colour, ls=dashes, lw=1.5, label=label
+        )
+    axes.set(ylabel="Trials (%)", title="The case among the reference's trials")
+
+
+def _tippett(axes: Axes, trials: pd.DataFrame) -> None:
+    for same, (label, colour, dashes) in KINDS.items():
+        ratios = trials["log10_lr"][trials["same"] == same]
+        side = "at or below" if same else "at or above"
+        axes.ecdf(ratios, complementary=not same, color=colour, ls=dashes, label=f"{label}, {side}")
+    axes.set(ylabel="Share of trials", title="Tippett plot")
+
+
+def _pictures(trials: pd.DataFrame, log10_lr: float) -> Iterator[str]:
+    for draw in (_distributions, _tippett):
+        with rc_context(STYLE):
+            axes, picture = Figure(figsize=(4, 3.4)).subplots(), io.BytesIO()
+            draw(axes, trials.assign(log10_lr=trials["llr"] / np.log(10)))
+            axes.axvline(log10_lr, color="black", linewidth=1.5, label="this case")
+            axes.set_xlabel("log10 likelihood ratio")
+            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=8)
+            axes.figure.savefig(picture, format="png", dpi=200)  # type: ignore[union-attr]
+        yield base64.b64encode(picture.getvalue()).decode()
+
+
+def marked(text: str, evidence: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
+    """The whole text in runs, each with its mark: `same`, `different`, `topic` or none."""
+    marks = {
+        effect["word"]: "topic"
+        if effect["kind"] == "topic"
+        else "same"
+        if effect["log10_lr"] > 0
+        else "different"
+        for effect in evidence
+    }
+    position = 0
+    for word in WORD_OR_MARK.finditer(text):
+        if word[0] in marks:
+            yield from [(text[position : word.start()], ""), (word[0], marks[word[0]])]
+            position = word.end()
+    yield text[position:], ""
+
+
+def _checksums(case: Case) -> Iterator[list[str]]:
+    for role, paths in {**case.sources, "Model": [case.model / DESCRIPTION]}.items():
+        for path in paths:
+            files = files_under(path)
+            if len(files) > FILES_LISTED:
+                together = digest_of([*map(sha256_of, files)])
+                yield [
+                    role,
+                    f"{path.name} ({len(files):,} files)",
+                    f"{together} (of their checksums)",
+                ]
+            else:
+                yield from (
+                    [role, str(file.relative_to(path.parent)), sha256_of(file)] for file in files
+                )
+
+
+def _versions() -> Iterator[str]:
+    yield f"Python {platform.python_version()}"
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):  # a checkout is not installed
+            yield f"{name} {version(name)}"
+
+
+def write_case_report(case: Case, code: str, output: Path) -> None:
+    """`code` names the version of this package."""
+    verdict, lower = case.verdict, 1
+    assert verdict.log10_lr is not None
+    steps = []
+    for upper, strength in SCALE.items():
+        steps.append((f"{lower:,} to {upper:,}", strength))
+        lower = upper
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    page = environment.from_string(TEMPLATE.read_text("utf-8")).render(
+        verdict=verdict,
+        graded=verdict.verbal != NOT_GRADED,
+        ratio=ratio,
+        validation=verdict.validation and validation_in_words(verdict.validation),
+        pictures=[] if case.trials is None else [*_pictures(case.trials, verdict.log10_lr)],
+        steps=[*steps, (f"above {lower:,}", "very strong")],
+        sides={
+            name: [[*marked(text, verdict.evidence)] for text in side]
+            for name, side in zip("AB", case.sides, strict=True)
+        },
+        model=read_description(case.model),
+        mask=case.mask,
+        checksums=[*_checksums(case)],
+        versions=[code, *_versions()],
+        today=date.today().isoformat(),
+    )
+    with atomically(output) as partial:
+        partial.write_text(page, "utf-8")
