@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 from urllib.parse import unquote, urlsplit
 
+from idiolect.files import files_under
+
 COMMIT = "c0ffee" + "0" * 34
 
 
@@ -27,12 +29,12 @@ class Handler(BaseHTTPRequestHandler):
         folder = self.server.root / "hub" / name
         if not folder.is_dir():
             return self.reply(404, headers={"X-Error-Code": "RepoNotFound"})
-        files = sorted(folder.iterdir())
-        listing = {"id": name, "sha": COMMIT, "siblings": [{"rfilename": f.name} for f in files]}
+        files = {f.relative_to(folder).as_posix(): f for f in files_under(folder)}
+        listing = {"id": name, "sha": COMMIT, "siblings": [{"rfilename": path} for path in files]}
         if wants_tree:
             listing = [
-                {"type": "file", "path": f.name, "size": f.stat().st_size, "oid": COMMIT}
-                for f in files
+                {"type": "file", "path": path, "size": f.stat().st_size, "oid": COMMIT}
+                for path, f in files.items()
             ]
         return self.reply(200, json.dumps(listing).encode())
 

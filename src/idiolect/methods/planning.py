@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from idiolect.config.checks import (
     entries,
@@ -26,6 +26,8 @@ from idiolect.nn.settings import Encoder
 DEFAULT_RECIPE = "siamese"  # of a model that names none
 ENCODERS = Path("resources/encoders")
 HUB_NAME = r"[A-Za-z0-9][\w.-]*(/[\w.-]+)?"
+# False where only the tokeniser is wanted; a sentence-transformers model has several modules.
+Weights = bool | Literal["of every module"]
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,12 @@ class EncoderSource:
     name: str
     revision: str | None
     local: bool
-    with_weights: bool = True  # false where only the tokeniser is wanted
+    with_weights: Weights = True
 
     @property
     def key(self) -> str:
         revision = f"--{self.revision}" if self.revision else ""
-        part = "" if self.with_weights else "--tokenizer"
+        part = {True: "", False: "--tokenizer", "of every module": "--modules"}[self.with_weights]
         return plain(self.name.replace("/", "--") + revision + part)
 
     @property
@@ -47,11 +49,13 @@ class EncoderSource:
 
 
 def plan_encoder(
-    name: str, revision: str | None, key: str, with_weights: bool = True
+    name: str, revision: str | None, key: str, with_weights: Weights = True
 ) -> EncoderSource:
     if re.fullmatch(HUB_NAME, name) and not Path(name).is_dir():
         return EncoderSource(name, revision, local=False, with_weights=with_weights)
     folder = existing(name, key)
+    if with_weights == "of every module" and (folder / "modules.json").is_file():
+        return EncoderSource(str(folder), None, local=True)
     # Older sentence-transformers folders keep the encoder in their first module's subfolder.
     folder = next((config.parent for config in folder.glob("0_*/config.json")), folder)
     if with_weights and not (folder / "config.json").is_file():
@@ -82,9 +86,10 @@ class Model:
         return [f"{METHODS.module(self.recipe)}.{stage}", *perturbation]
 
 
-def _pretrained(values: Mapping[str, Any], key: str) -> EncoderSource | None:
+def _pretrained(values: Mapping[str, Any], key: str, recipe: str = "") -> EncoderSource | None:
     if values.get("encoder"):
-        return plan_encoder(values["encoder"], values.get("revision"), f"{key}.encoder")
+        weights: Weights = "of every module" if recipe == "pretrained" else True
+        return plan_encoder(values["encoder"], values.get("revision"), f"{key}.encoder", weights)
     if values.get("tokenizer"):
         return plan_encoder(values["tokenizer"], None, f"{key}.tokenizer", with_weights=False)
     if values.get("word_vectors"):
@@ -144,7 +149,7 @@ class ModelPlanner:
             )
         if values.get("view") in ("function", "content"):
             values["function_words"] = self.function_words
-        return Model(recipe, values, _pretrained(values, key), seeded_as)
+        return Model(recipe, values, _pretrained(values, key, recipe), seeded_as)
 
     def encoder_of(self, name: str) -> Model:
         """The pretrained transformer behind a model, or else the default recipe's."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import errno
 import logging
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,8 +29,19 @@ DESCRIPTIONS = (".json", ".txt", ".model", ".codes")
 LOCAL_FAULTS = (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def _wanted(files: list[str], with_weights: bool) -> list[str]:
+def _of_every_module(files: list[str]) -> list[str]:
+    """Also from the subfolders in which sentence-transformers keeps modules, such as 1_Pooling/."""
+    wanted = []
+    for folder in ["", *sorted({found[0] for f in files if (found := re.match(r"\d+_\w+/", f))})]:
+        inside = [name.removeprefix(folder) for name in files if name.startswith(folder)]
+        wanted += [folder + name for name in _wanted(inside, True) or _wanted(inside, False)]
+    return wanted if any(name.endswith((".safetensors", ".bin")) for name in wanted) else []
+
+
+def _wanted(files: list[str], with_weights: bool | str) -> list[str]:
     """The tokeniser, the config and one copy of the weights, as safetensors if there are any."""
+    if with_weights == "of every module":
+        return _of_every_module(files)
     top = [name for name in files if "/" not in name]
     descriptions = [name for name in top if name.endswith(DESCRIPTIONS)]
     if not with_weights:
@@ -57,7 +69,9 @@ def hub_faults(name: str, revision: str | None) -> Iterator[None]:
         raise TransientError(str(error).partition("\n")[0]) from error
 
 
-def _snapshot(name: str, revision: str | None, folder: Path, with_weights: bool) -> str | None:
+def _snapshot(
+    name: str, revision: str | None, folder: Path, with_weights: bool | str
+) -> str | None:
     with hub_faults(name, revision):
         info = HfApi().model_info(name, revision=revision)
         wanted = _wanted([file.rfilename for file in info.siblings or []], with_weights)
@@ -68,7 +82,11 @@ def _snapshot(name: str, revision: str | None, folder: Path, with_weights: bool)
 
 
 def fetch_encoder(
-    name: str, revision: str | None, target: Path, settings: Retrieval, with_weights: bool = True
+    name: str,
+    revision: str | None,
+    target: Path,
+    settings: Retrieval,
+    with_weights: bool | str = True,
 ) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_name(f"{target.name}.lock")):
@@ -80,7 +98,9 @@ def fetch_encoder(
             lambda: _snapshot(name, revision, partial, with_weights), name, settings
         )
         shutil.rmtree(partial / ".cache", ignore_errors=True)
-        checksums = {file.name: sha256_of(file) for file in files_under(partial)}
+        checksums = {
+            file.relative_to(partial).as_posix(): sha256_of(file) for file in files_under(partial)
+        }
         record = {"name": name, "revision": commit, "sha256": checksums, "retrieved": now()}
         write_json(partial / "record.json", record)
         partial.replace(target)
