@@ -164,6 +164,12 @@ recipes:
   random: {}
   untrained:
     like: sroberta # whose encoder, depth and text length to take
+  pretrained: # a sentence-transformers model as published; this one is the control for topic
+    encoder: sentence-transformers/all-MiniLM-L6-v2
+    revision: null
+    max_tokens: 100
+    precision: fp32
+    view: original
   domain: {}
 
 # The rows of Tables 1 and 10. A model takes its recipe's settings and may override any.

@@ -33,6 +33,7 @@ models:
   # Chosen on the development authors: with so few pairs, a gentler loss and no masking learn more.
   sroberta: {alpha: 5, mask_rate: 0, epochs: 3, patience: 3}
   sbert: {epochs: 1}
+  topic: {recipe: pretrained}
 
 analysed: {ablated: [sroberta]}
 retraining: {epochs: 1, max_pairs: 192, learning_rate: 3.0e-4}

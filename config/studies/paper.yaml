@@ -5,6 +5,10 @@ experiments: [
   calibration,
 ]
 
+# A control that the paper lacks: how far an encoder of meaning gets.
+models:
+  topic: {recipe: pretrained}
+
 corpora:
   amazon:
     format: amazon

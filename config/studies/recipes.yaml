@@ -11,7 +11,7 @@ corpora:
     format: blogs
     source: blogs.zip
     filters: {max_texts_per_domain: 6}
-    models: [sroberta, sroberta-slow, sroberta-fast, ngram, static, contrastive, brief]
+    models: [sroberta, sroberta-slow, sroberta-fast, ngram, static, contrastive, brief, topic]
 
 filters: {min_texts: 5, max_authors: 1000}
 splits: {train: 0.6, dev: 0.1, test: 0.3}
@@ -34,6 +34,7 @@ models:
   mixed: {recipe: contrastive, epochs: 1, mix_layers: true}
   masked: {recipe: contrastive, epochs: 1, mask_rate: 0.3, masked: content}
   across: {recipe: contrastive, epochs: 1, across_domains: true}
+  topic: {recipe: pretrained}
   random: null
   glad: null
   fvd: null

@@ -1,5 +1,5 @@
 # What two CPU cores can do with every author of three corpora: the models without transformer
-# layers, and the fingerprints. Bring the files that docs/results.md names.
+# layers, the topic control and the fingerprints. Bring the files that docs/results.md names.
 corpus_defaults: {base: data}
 corpora:
   reddit:
@@ -7,12 +7,12 @@ corpora:
     source: reddit_comments.ndjson.zst
     filters: {min_texts_per_domain: 1, min_texts: 5}
     splits: {train: 0.6, dev: 0.1, test: 0.3}
-    models: [ngram, static, domain]
+    models: [ngram, static, topic, domain]
     experiments: [calibration]
   blogs:
     format: blogs
     source: blogs.zip
-    models: [ngram, static, domain]
+    models: [ngram, static, topic, domain]
     split_half: {texts: [10, 16, 22, 30]}
     fingerprints: {mapped: [fused]}
   tweets:
@@ -25,6 +25,9 @@ corpora:
     probed: {attributes: [party]}
     models: [static]
     stability: {min_texts: 20}
+
+models:
+  topic: {recipe: pretrained}
 
 experiments: [split_half, stability, sociolects, influence, calibration]
 hardware: {models_at_once: 2}

@@ -20,7 +20,7 @@ def preflight(**paper):
 
 def test_the_paper_study_is_planned_at_the_papers_size():
     planned = preflight()
-    assert (len(planned.addresses), len(planned.encoders)) == (29 + 29 + 200 + 1, 3)
+    assert (len(planned.addresses), len(planned.encoders)) == (29 + 29 + 200 + 1, 4)
     pairs = {own["name"]: (own["train"], own["dev"], own["test"]) for own in planned.trainings}
     assert pairs["amazon.sroberta"] == (616_776, 154_194, 770_970)
     assert pairs["amazon.contrastive"][0] == 616_776 / 2

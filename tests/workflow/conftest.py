@@ -75,6 +75,7 @@ def shrunk_paper_study(tmp_path, server, encoder_folder):
                 },
             },
             "recipes": {"siamese": {"layers": 1, "epochs": 1}},
+            "models": {"topic": None},
             "verification": {"bootstrap_samples": 50},
             "retrieval": {"first_wait_seconds": 0.1},
         }

@@ -148,9 +148,15 @@ def test_preflight_ends_with_the_speed_the_cost_and_the_addresses(paper, cluster
             "study": "preflight",
             "corpora": {"reviews": reviews, "blogs": None},
             "recipes": {"siamese": {"layers": 1, "batch_pairs": 32}},
-            "models": dict.fromkeys([*BASELINES, "untrained", "domain"]),
+            "models": dict.fromkeys([*BASELINES, "untrained", "domain", "topic"]),
             "hardware": {"require_gpu": False, "processes": 2},
-            "preflight": {"paper": {"corpora": served, "tokenizers": {"bert-cased": None}}},
+            "preflight": {
+                "paper": {
+                    "corpora": served,
+                    "models": {"topic": None},
+                    "tokenizers": {"bert-cased": None},
+                }
+            },
         }
     )
     output = paper.run("--profile", "slurm-gpu", *QUICK_POLLING, cores=2)

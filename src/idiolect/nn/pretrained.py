@@ -66,6 +66,11 @@ def load_tokenizer(folder: Path) -> Any:
     return tokenizer
 
 
+def origin_of(folder: Path) -> dict[str, Any]:
+    record = read_json(folder / "record.json") if (folder / "record.json").exists() else {}
+    return {"encoder": record.get("name", folder.name), "revision": record.get("revision")}
+
+
 def _open(folder: Path, settings: Mapping[str, Any]) -> Pretrained:
     """Attention is fused wherever the architecture allows: that is transformers' default."""
     tokenizer = load_tokenizer(folder)
@@ -86,12 +91,7 @@ def _open(folder: Path, settings: Mapping[str, Any]) -> Pretrained:
         raise IdiolectError(f"The encoder in {folder} lacks weights, such as {min(missing)}.")
     if (wanted := settings["max_tokens"]) > (room := room_for_tokens(config, tokenizer)):
         raise IdiolectError(f"`max_tokens` is {wanted}; the encoder has room for {room}.")
-    record = read_json(folder / "record.json") if (folder / "record.json").exists() else {}
-    facts = {
-        "encoder": record.get("name", folder.name),
-        "revision": record.get("revision"),
-        "layers": config.num_hidden_layers,
-    }
+    facts = origin_of(folder) | {"layers": config.num_hidden_layers}
     if config.num_hidden_layers < depth:
         facts["shrunken"] = f"{config.num_hidden_layers} of {depth} layers"
     return Pretrained(transformer, tokenizer, facts)
