@@ -41,6 +41,7 @@ dependencies:
   - zstandard=0.25.0
   - pip
   - pip:
+      - sentence-transformers==6.3.0
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakemake-executor-plugin-slurm-jobstep==0.6.1

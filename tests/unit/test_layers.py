@@ -12,7 +12,7 @@ LAYERS = (
     *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
     *("retrieval", "corpus", "text", "nn", "methods", "evaluation"),
     *("fingerprints", "forensic", "report", "experiments", "workflow"),
-    *("api", "cli", "__main__", "__init__"),
+    *("api", "adapter", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"
 

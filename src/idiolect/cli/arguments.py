@@ -75,6 +75,9 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     embed.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.parquet")
     _reading(embed)
 
+    export = command("export", "Write a folder that sentence-transformers loads.", "model")
+    export.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+
     verify = command("verify", "Weigh whether two sides have one author.", "model")
     verify.add_argument("sides", type=Path, nargs="*", metavar="A B", help="files or folders")
     for side in "ab":

@@ -15,6 +15,7 @@ COMMANDS = {
     "inspect": "inspect.execute",
     "train": "train.execute",
     "embed": "vectors.embed",
+    "export": "export.execute",
     "profile": "vectors.profile",
     "verify": "casework.verify",
     "attribute": "casework.attribute",
