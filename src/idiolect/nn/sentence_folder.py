@@ -67,7 +67,7 @@ def _reading(folder: Path, transformer: Path) -> Reading:
     if classes := read_json(transformer / "config.json").get("auto_map"):
         name = classes.get("AutoModel") or next(iter(classes.values()))
         raise ValueError(f"its Transformer module needs the remote code {name}, which is never run")
-    config = next(map(read_json, sorted(transformer.glob("sentence_*_config.json"))), {})
+    config: Any = next(map(read_json, sorted(transformer.glob("sentence_*_config.json"))), {})
     for name, value in config.items():
         if value and name not in FOLLOWED and value != PLAIN_TEXT.get(name):
             raise ValueError(f"its Transformer module sets `{name}`, which is not supported")
