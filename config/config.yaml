@@ -199,11 +199,11 @@ experiments: [
 ]
 
 analysed:
-  model: sroberta # of the thirds, the sweep, the analogies and the probes
-  ablated: [sroberta, sbert] # retrained on each view
+  model: sroberta # of the terciles, the sweep, the analogies and the probes
+  ablated: [sroberta, sbert] # retrained on each perturbation
   compared: [sbert, lstm-roberta, lstm-bert-uncased] # whose authors are scored beside the model's
 
-# Settings for the views, the thirds and the sweep, such as {max_pairs: 1000} to save time.
+# Settings for the perturbations, terciles and sweep, such as {max_pairs: 1000} to save time.
 retraining: {}
 
 function_words: null # a file of them; null takes config/function_words.txt
@@ -230,7 +230,7 @@ idiolects: # per corpus
   fixed_texts: 5 # consistency is also given for exactly this many texts
 
 partitions: # per corpus
-  held_out: 0.15 # the share of a third's authors on which its training stops
+  held_out: 0.15 # the share of a tercile's authors on which its training stops
 
 analogies: # per corpus
   texts: 1000 # at most, for a shift
