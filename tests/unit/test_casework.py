@@ -102,11 +102,10 @@ def test_few_of_the_corpus_own_pairs_are_warned_about(loaded):
     assert np.mean([bool(loaded.verify(*pair).warnings) for pair in pairs]) <= 0.08
 
 
-def test_a_high_ratio_that_rests_on_rare_shared_words_is_in_doubt(loaded):
-    def jargon(seed):
-        return f"{text_by(900, seed, posts=4)} {' '.join(f'rare{seed}x{n}' for n in range(12))}"
-
-    verdict = loaded.verify(jargon(1), jargon(2))
+def test_a_high_ratio_that_rests_on_a_spacing_that_the_corpus_lacks_is_in_doubt(loaded):
+    sides = [text_by(900, seed, posts=4) for seed in (1, 2)]
+    assert loaded.verify(*sides).verbal == "moderate support for the same author"
+    verdict = loaded.verify(*(text.replace(". ", ".\n\n") for text in sides))
     assert verdict.likelihood_ratio > 10
     assert "may be unlike the training corpus" in verdict.warnings[0]
     assert verdict.verbal.startswith("not graded")

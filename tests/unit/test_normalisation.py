@@ -36,7 +36,18 @@ SOFTWARE = {
     "decomposed letters": lambda text: unicodedata.normalize("NFD", text),
     "UTF-8 read as Latin-1": lambda text: curled(text).encode().decode("latin-1"),
 }
-WORDS = ["well-known", "it's", '"fine"', "café", "so--then", "off...", "a - b", "going", "a", "Yes.\n\nNo"]
+WORDS = [
+    "well-known",
+    "it's",
+    '"fine"',
+    "café",
+    "so--then",
+    "off...",
+    "a - b",
+    "going",
+    "a",
+    "Yes.\n\nNo",
+]
 
 
 @pytest.mark.parametrize("change", SOFTWARE)

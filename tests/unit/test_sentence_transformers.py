@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from huggingface_hub import constants
+from idiolect.retrieval.encoders import fetch_encoder
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
@@ -19,7 +20,6 @@ from idiolect.files import files_under, read_json, write_json
 from idiolect.methods.base import Hardware
 from idiolect.methods.models import fit_model, load_model, save_model
 from idiolect.methods.planning import ModelPlanner
-from idiolect.retrieval.encoders import fetch_encoder
 from idiolect.text.datasets import TrainingData
 from support.commands import call, result_of
 from support.encoders import build_encoder

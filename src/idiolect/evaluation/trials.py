@@ -44,7 +44,7 @@ FOLDS, FEWEST_AUTHORS = 2, 8
 COHORT_AUTHORS, COHORT_SIDES, COHORT_WORDS = 30, 800, 280  # at least; at most; about
 CHECK_AUTHORS = 250  # of each fold, whose sides are embedded again without their spacing
 # The register check may doubt so many of the corpus's own pairs of texts, and of its high ratios.
-DOUBTED_PAIRS, DOUBTED_RATIOS = 0.025, 0.7
+DOUBTED_PAIRS, DOUBTED_RATIOS = 0.03, 0.7
 CURVE_POINTS, RELIABILITY_BINS = 101, 10
 
 

@@ -14,7 +14,10 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from idiolect.corpus.words import WORD, count_words, first_words
 from idiolect.evaluation.sides import Side, words_in
@@ -22,6 +25,7 @@ from idiolect.files import digest_of
 from idiolect.text.normalisation import without_layout
 
 PASSAGE_WORDS = 10
+PLACE_VALUES = np.random.default_rng(0).integers(1 << 63, size=PASSAGE_WORDS, dtype=np.uint64) | 1
 COPIED_SHARE = 0.5  # of the passages of the shorter of two texts
 MOST_MEMBERS = 300
 # What is used of one text and of one author. More would cost time and change little.
@@ -29,31 +33,39 @@ TEXT_WORDS, AUTHOR_WORDS = 5000, 20_000
 SIDE_WORDS, SIDE_TEXTS = 3200, 16
 
 
-def passages(text: str) -> set[int]:
-    """A number for each run of ten words, whatever their case, layout and punctuation."""
+def passages(text: str) -> NDArray[np.uint64]:
+    """A number for each distinct run of ten words, whatever their case, layout and punctuation."""
     words = WORD.findall(without_layout(text).lower())
-    runs = zip(*(words[start:] for start in range(PASSAGE_WORDS)), strict=False)
-    return {zlib.crc32(" ".join(run).encode()) << 16 | len("".join(run)) for run in runs}
+    if len(words) < PASSAGE_WORDS:
+        return np.empty(0, np.uint64)
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, words)), np.uint64, len(words))
+    return np.unique(sliding_window_view(hashes, PASSAGE_WORDS) @ PLACE_VALUES)
 
 
 class CopyFinder:
     """Which of many texts are copies of a text, or hold one, or are a part of it."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self.sizes: list[int] = []
-        self.holders: dict[int, list[int]] = defaultdict(list)
-        for position, text in enumerate(texts):
-            self.sizes.append(len(found := passages(text)))
-            for passage in found:
-                self.holders[passage].append(position)
+        found = [*map(passages, texts)]
+        self.sizes = np.array([*map(len, found)], np.int64)
+        everything = np.concatenate([np.empty(0, np.uint64), *found])
+        order = np.argsort(everything)
+        self.passages, self.holders = (
+            everything[order],
+            np.repeat(np.arange(len(found)), self.sizes)[order],
+        )
 
     def copies_of(self, text: str) -> list[int]:
         found = passages(text)
-        shared = Counter(at for passage in found for at in self.holders.get(passage, ()))
+        starts, ends = (np.searchsorted(self.passages, found, side) for side in ("left", "right"))
+        spans = zip(starts[starts < ends], ends[starts < ends], strict=True)
+        shared = Counter(
+            holder for start, end in spans for holder in self.holders[start:end].tolist()
+        )
         return [
-            position
-            for position, count in shared.items()
-            if count >= COPIED_SHARE * min(len(found), self.sizes[position])
+            holder
+            for holder, count in shared.items()
+            if count >= COPIED_SHARE * min(len(found), self.sizes[holder])
         ]
 
 
@@ -83,6 +95,10 @@ class Member:
         return [text for group in self.groups for text in group]
 
     @cached_property
+    def lengths(self) -> list[list[int]]:
+        return [[*map(count_words, group)] for group in self.groups]
+
+    @cached_property
     def seed(self) -> str:
         """From the texts alone, so that neither a name nor another member changes a draw."""
         return digest_of(self.groups)
@@ -92,18 +108,18 @@ class Member:
         if self.same is not None:
             first, second = sorted(self.groups, key=words_in, reverse=True)
             return first, second
-        groups = Random(f"{self.seed}{number}").sample(self.groups, len(self.groups))
+        order = Random(f"{self.seed}{number}").sample(range(len(self.groups)), len(self.groups))
         # Texts that are long enough come first: several short ones show more of a writer than one.
         enough = 0.7 * shorter.words / shorter.texts
-        groups.sort(key=lambda group: max(map(count_words, group)) < enough)
+        order.sort(key=lambda group: max(self.lengths[group]) < enough)
+        groups, words = (
+            [self.groups[group] for group in order],
+            [sum(self.lengths[group]) for group in order],
+        )
         taken, most = 1, max(1, round(len(groups) * shorter.words / (shorter.words + longer.words)))
-        while taken < most and not _fills(groups[:taken], shorter):
+        while taken < most and (taken < shorter.texts or sum(words[:taken]) < shorter.words):
             taken += 1
         return _by_turns(groups[taken:]), _by_turns(groups[:taken])
-
-
-def _fills(groups: list[list[str]], shape: Shape) -> bool:
-    return len(groups) >= shape.texts and sum(map(words_in, groups)) >= shape.words
 
 
 def _by_turns(groups: list[list[str]]) -> list[str]:

@@ -20,7 +20,7 @@ from sklearn.preprocessing import normalize
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Familiarity, Values, cllr, cllr_min
-from idiolect.evaluation.sides import Side, compare, embeds, text_vectors, words_in
+from idiolect.evaluation.sides import Side, compare, embeds, text_vectors
 from idiolect.forensic.population import Population, Shape
 
 FEWEST_MEMBERS, FEWEST_OF_A_KIND = 10, 3
@@ -109,7 +109,7 @@ class Reference:
         self.vectors: dict[str, Vectors] = {}
         self.masked: dict[str, str] = {}
         # These hold results for the life of this object.
-        self.pieces = cache(in_windows)
+        self.pieces, self.words_of = cache(in_windows), cache(count_words)
         self.drawn = lru_cache(64)(self._drawn)
         self.whitening = lru_cache(4 * FOLDS * REPEATS)(self._whitening)
         self.scale = lru_cache(256)(lambda *key: Scale(self, *key))
@@ -121,10 +121,10 @@ class Reference:
         for start in range(0, len(texts), shape.texts):
             cut = [self.pieces(text, words) for text in texts[start : start + shape.texts]]
             for piece in (p[n] for n in range(max(map(len, cut))) for p in cut if n < len(p)):
-                if side and wanted < count_words(piece) / 2:
+                if side and wanted < self.words_of(piece) / 2:
                     return side
                 side.append(piece)
-                wanted -= count_words(piece)
+                wanted -= self.words_of(piece)
         return side
 
     def _drawn(self, longer: Shape, shorter: Shape) -> Drawn:
@@ -321,15 +321,23 @@ class Scale:
         if self.vectors is None:
             return False
         sides = [*map(self.in_pieces, (a, b) if self._longer_first(a, b) else (b, a))]
-        distances = []
-        for side, others in zip(self.reference.embedded(sides, False), self.vectors, strict=True):
-            others = others[np.isin(self.drawn.members, self.members)]
-            members = self.drawn.members[np.isin(self.drawn.members, self.members)]
-            # A reference side is set against the other members only, as the case is.
-            apart = members[:, None] != members
-            usual = (others @ others.T * apart).sum(axis=1) / apart.sum(axis=1)
-            distances.append((usual.mean() - (others @ side).mean()) / (usual.std() + 1e-6))
+        vectors = self.reference.embedded(sides, keep=False)
+        distances = [
+            (mean - centre @ side) / deviation
+            for side, (centre, mean, deviation) in zip(vectors, self._usual, strict=True)
+        ]
         return bool(np.mean(distances) > FOREIGN_DEVIATIONS)
+
+    @cached_property
+    def _usual(self) -> list[tuple[Vectors, float, float]]:
+        """For each role: the mean side, and how like the other members' a side usually is."""
+        assert self.vectors is not None
+        used, found = np.isin(self.drawn.members, self.members), []
+        apart = self.drawn.members[used, None] != self.drawn.members[used]
+        for sides in (vectors[used] for vectors in self.vectors):
+            alike = (sides @ sides.T * apart).sum(axis=1) / apart.sum(axis=1)
+            found.append((sides.mean(axis=0), float(alike.mean()), float(alike.std()) + 1e-6))
+        return found
 
     @cached_property
     def validated(self) -> pd.DataFrame:
@@ -373,11 +381,12 @@ class Scale:
             reaching["same_author_reaching"] = float(reached[same].mean())
         used = np.isin(self.drawn.members, self.members)
         sides = self.drawn.longer, self.drawn.shorter
+        words = [[sum(map(self.reference.words_of, side)) for side in role] for role in sides]
         return {
             population.unit: len(self.members),
             "same_author_trials": int(same.sum()),
             "different_author_trials": int((~same).sum()),
-            "words": [round(np.median(np.array([*map(words_in, side)])[used])) for side in sides],
+            "words": [round(np.median(np.array(counts)[used])) for counts in words],
             "cllr": cllr(same, llr),
             "cllr_min": cllr_min(same, llr),
             **reaching,

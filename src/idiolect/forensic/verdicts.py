@@ -104,7 +104,7 @@ def unfamiliar(side: Side, name: str, calibration: Calibration) -> Iterator[str]
 
 
 def share_a_passage(a: Side, b: Side) -> bool:
-    return not passages(" ".join(a)).isdisjoint(passages(" ".join(b)))
+    return bool(np.intersect1d(passages(" ".join(a)), passages(" ".join(b))).size)
 
 
 def reference_warnings(

@@ -19,7 +19,9 @@ PLAIN_MARKS = str.maketrans(
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
 )
 LINE_END = re.compile("\r+\n?|[\x85\u2028]")
-BREAK_WITHIN_WORD = re.compile(rf"(?<=\w-)\n(?=\w)|(?<=\w)\n(?=-\w)|(?<={UNSPACED})\n(?={UNSPACED})")
+BREAK_WITHIN_WORD = re.compile(
+    rf"(?<=\w-)\n(?=\w)|(?<=\w)\n(?=-\w)|(?<={UNSPACED})\n(?={UNSPACED})"
+)
 LINE_BREAKS = re.compile(r"(?<![^\S\n])[^\S\n]*\n\s*")
 # POSNoise's signs (Halvani & Graner, 2021), by the start of a Penn Treebank tag.
 PART_OF_SPEECH_SIGNS = {
