@@ -25,7 +25,7 @@ def table(*lines):
 def test_the_id_decides_and_namesakes_are_told_apart(tmp_path, header):
     files = {
         "1.csv": f"{header},team,text\n1,fern,x,a\n2,fern,y,b\n3,old,z,c\n",
-        "2.csv": f"{header},team,text\n3,new,z,d\n1,,x,e\n4,,x,f\n",
+        "2.csv": f"{header},team,text\n3,new,z,d\n1.0,,x,e\n4,,x,f\n",
     }
     authors = ["fern (1)", "fern (2)", "new", "new", "fern (1)", "4"]
     assert read(tmp_path, files).corpus["author"].to_list() == authors
@@ -104,6 +104,7 @@ def mbox(*messages):
         "From: fern via List <list@example.org>\nReply-To: list@example.org\n"
         "Cc: moss <moss@example.org>, fern <fern@example.org>",
         "From: List <list@example.org>\nX-Original-From: fern <fern@example.org>",
+        'From: "fern fern@example.org [list]" <list@example.org>',
         "From: fern <fern@example.org.INVALID>",
         "From: fern <fern=40example.org@dmarc.example.org>",
         "From: fern via groups.io <fern=example.org@groups.io>",
@@ -129,6 +130,8 @@ def test_without_the_senders_address_the_name_is_the_author_or_nobody_is(tmp_pat
         "De: moss\nEnviado el: sábado\nPara: fern\n\ntheirs",
         "От: moss\nОтправлено: суббота\nКому: fern\n\ntheirs",
         "发件人：moss\n发送时间：周六\n收件人：fern\n\ntheirs",
+        "Van: moss\n\nVerzonden: zaterdag\n\nAan: fern\n\ntheirs",
+        "Saatja: moss <moss@example.org>\nSaadetud: a\nAdressaat: fern\nTeema: b\n\ntheirs",
         "-----Messaggio originale-----\ntheirs",
         "---------- Пересылаемое сообщение ----------\ntheirs",
         "Anfang der weitergeleiteten Nachricht:\ntheirs",

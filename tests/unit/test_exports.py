@@ -406,6 +406,11 @@ def test_records_are_found_in_any_json(tmp_path, value, flags, indent):
     assert found.texts == [("fern", "one"), ("moss", "two")]
 
 
+def test_json_within_a_code_fence(tmp_path):
+    found = read(tmp_path, {"a.json": f"```json\n{json.dumps(USUAL, indent=1)}\n```\n"})
+    assert found.texts == [("fern", "one"), ("moss", "two")]
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [

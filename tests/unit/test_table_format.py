@@ -176,7 +176,7 @@ def test_a_comment_above_json_lines_is_counted(tmp_path, above):
         (workbook()[:-30], "damaged or cut short"),
         (PARQUET[:-30], "is damaged"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "Save it as .xlsx"),
-        (b"", "no author column among: nothing"),
+        (b"", "posts.csv is empty"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )

@@ -77,8 +77,9 @@ KINDS_BY_TEXT = {
     HTML: rf"{PROLOGUE}<(?:!doctype\s+html|html|head|body)[\s>]",
     XML: r"\s*<\?xml\s",
 }
+TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
 DOS_ENCODINGS = ("cp852", "cp866", "cp737", "cp932", "gb18030", "big5", "cp949")
-COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*\{)")  # or a code fence, above JSON Lines
+COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*[{\[])")  # or a code fence, above JSON
 DAMAGE = (
     EOFError,
     OSError,
@@ -125,7 +126,9 @@ class Member:
         by_bytes = (kind for kind, start in KINDS_BY_BYTES.items() if re.match(start, self.head))
         if found := self.package or next(by_bytes, None):
             return found
-        if self.head.count(0) > len(self.head) // 200 and not unicode_of(self.head):
+        suffix = PurePosixPath(self.path).suffix.lower()
+        stray = len(self.head) // 100 if suffix in TEXT_SUFFIXES else 0  # NULs that a text may hold
+        if self.head.count(0) > stray and not unicode_of(self.head):
             return "a binary file"
         by_text = (
             kind
@@ -134,9 +137,7 @@ class Member:
         )
         by_name = {".html": HTML, ".htm": HTML, ".xhtml": HTML, ".xml": XML}
         found = next(by_text, None)
-        return (
-            by_name.get(PurePosixPath(self.path).suffix.lower(), found) if found != TEI else found
-        )
+        return by_name.get(suffix, found) if found != TEI else found
 
     @property
     def is_document(self) -> bool:

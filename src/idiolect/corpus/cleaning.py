@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from duckdb import DuckDBPyConnection
 
@@ -56,14 +57,18 @@ def _is_bot(settings: Cleaning) -> pl.Expr:
 
 def tidy(texts: pl.Series) -> pl.Series:
     """What goes from any text, whatever its source."""
-    return change_where(
-        strip_urls(replace(texts, LINE_END, "\n")), UNSEEN, _visible
-    ).str.strip_chars()
+    texts = strip_urls(replace(texts, LINE_END, "\n"))
+    # Arrow rules out plain ASCII several times faster than the pattern does.
+    unusual = ~pl.Series(pc.ascii_is_printable(texts.to_arrow()))
+    return change_where(texts, unusual, _visible).str.strip_chars()
 
 
 def _visible(texts: pl.Series) -> pl.Series:
-    spaced = texts.str.replace_all("\u00a0", " ").str.replace_all(r"[\x0b\x0c]", "\n")
-    return spaced.str.replace_many(MISREAD).str.replace_all(f"{CONTROLS}|\u200b", "")
+    def mend(found: pl.Series) -> pl.Series:
+        spaced = found.str.replace_all("\u00a0", " ").str.replace_all(r"[\x0b\x0c]", "\n")
+        return spaced.str.replace_many(MISREAD).str.replace_all(f"{CONTROLS}|\u200b", "")
+
+    return change_where(texts, UNSEEN, mend)
 
 
 def clean_texts(records: pl.DataFrame, source_format: str, settings: Cleaning) -> pl.DataFrame:
@@ -186,7 +191,10 @@ def _stage(
         keys = content_keys(cleaned["text"].fill_null("").to_arrow())
         cleaned = cleaned.with_columns(content=pl.Series(keys))
         staged = str(scratch / f"{first_id}.{number}.parquet")
-        cleaned.write_parquet(staged, compression="uncompressed", statistics=False)
+        table = cleaned.select(*CORPUS.names, "dropped", "changed", "content").to_arrow()
+        pq.write_table(
+            table, staged, compression="none", use_dictionary=False, write_statistics=False
+        )
         return staged, frame.height
 
     files = []

@@ -11,10 +11,10 @@ from idiolect.corpus.words import HAN_AND_KANA, THAI_AND_KIN, WIDE_PUNCTUATION
 
 
 def change_where(
-    texts: pl.Series, sign: str, change: Callable[[pl.Series], pl.Series]
+    texts: pl.Series, sign: str | pl.Series, change: Callable[[pl.Series], pl.Series]
 ) -> pl.Series:
     """Replacing copies every text, and most need no change. Looking for a sign is far cheaper."""
-    rows = texts.str.contains(sign).arg_true()
+    rows = (texts.str.contains(sign) if isinstance(sign, str) else sign).arg_true()
     return texts if rows.is_empty() else texts.clone().scatter(rows, change(texts.gather(rows)))
 
 

@@ -14,11 +14,10 @@ from idiolect.corpus.archives import Members
 from idiolect.corpus.authors import plain_names
 from idiolect.corpus.formats import load_format
 from idiolect.corpus.funnel import NO_AUTHOR, NO_TEXT, SHORT_AT_SOURCE
-from idiolect.corpus.markup import replace
 from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
-from idiolect.corpus.words import CONTROLS, COUNTED
+from idiolect.corpus.words import CONTROLS, UNSPACED
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
@@ -68,22 +67,26 @@ def _with_plain_names(records: pl.DataFrame) -> pl.DataFrame:
     names, ids = plain_names(records["author"]), plain_names(records["author_id"])
     is_nobody = names.eq_missing("") & (records["author"].str.len_bytes() > 0)
     known = pl.when(~is_nobody & (ids != "")).then(ids)
+    domains = records["domain"]
+    if domains.unique().str.contains(CONTROLS).any():
+        domains = domains.str.replace_all(CONTROLS, "")
     return records.with_columns(
         author=pl.coalesce(pl.when(names != "").then(names), known),
         author_id=known,
-        domain=replace(records["domain"], CONTROLS, ""),
+        domain=domains,
     )
 
 
 def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame:
     reason = (
-        pl.when(is_blank("author"))
+        pl.when(pl.col("author").is_null())
         .then(pl.lit(NO_AUTHOR))
         .when(is_blank("text"))
         .then(pl.lit(NO_TEXT))
     )
     if skip_below_words:
-        short = pl.col("text").str.count_matches(COUNTED) < skip_below_words
+        short = pl.col("text").str.count_matches(r"\S+") < skip_below_words
+        short &= ~pl.col("text").str.contains(UNSPACED)  # the filters count such a text's words
         reason = reason.when(short).then(pl.lit(SHORT_AT_SOURCE))
     marked = records.with_columns(dropped=pl.coalesce("dropped", reason))
     # The funnel needs only the author of a dropped record.
@@ -105,14 +108,16 @@ def read_records(
     """Returns what there is to say of how the files were read."""
     read = bind(load_format(source_format).read, **options)
     schema = pl.DataFrame(schema=RECORDS).to_arrow().schema
-    members, total, recognised = Members(sources, include), 0, 0
+    members, total, recognised = Members(sources, include), 0, False
 
     def tables() -> Iterator[pa.Table]:
         nonlocal total, recognised
         for frame in frames_from(members, read):
             records = _with_plain_names(conform(frame))
             total += records.height
-            recognised += records.select((~is_blank("author") & ~is_blank("text")).sum()).item()
+            recognised = recognised or (
+                records.select((~is_blank("author") & ~is_blank("text")).any()).item()
+            )
             yield _mark_unusable(records, skip_below_words).to_arrow()
 
     with atomically(output) as partial:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 import pyarrow.parquet as pq
@@ -152,9 +152,11 @@ def _whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
 def json_values(text: TextLines) -> Iterator[Any]:
     """One value a line, with None for a line that is none, or values that span lines."""
     lines = (line for line in text if line.strip())
-    first = list(islice(lines, 5))
-    opens = "".join(first[:1]).lstrip()[:1]
-    by_line = any(line.startswith("{") and _json_value(line) for line in first)
+    first = list(islice(lines, LINES_FOR_HEADER))
+    start = list(dropwhile(lambda line: line.lstrip().startswith(("#", "//", "```")), first))
+    opens = "".join(start[:1]).lstrip()[:1]
+    by_line = any(line.startswith("{") and _json_value(line) for line in start[:5])
     if opens == "[" or (opens == "{" and not by_line):
-        return _whole_values(chain(first, lines), text.where)
+        unfenced = (line for line in chain(start, lines) if not line.startswith("```"))
+        return _whole_values(unfenced, text.where)
     return map(_json_value, chain(first, lines))

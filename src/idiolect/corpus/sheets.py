@@ -150,12 +150,15 @@ def _with_sound_authors(table: Table, named: bool, members: Members) -> Table:
         if _rounded_id([row[place] for row in first if row]):
             members.remark(f"the ids in {keys[fields.pop('author_id')]} were rounded, and not used")
     place = fields.get("author_id", fields["author"])
+    holds_ids = bare(keys[place]).endswith(("id", "idstr"))
 
     def checked() -> Rows:
         refuse_rounded(first, place)
         for row in chain(first, table.rows):
             if row and ROUNDED.fullmatch(row[place]):
                 refuse_rounded([row], place)
+            if row and holds_ids:  # pandas writes 7.0 in a column that has a gap
+                row[place] = re.sub(r"^(\d+)\.0$", r"\1", row[place])
             if row and UNSAVED in row:
                 for field in ("author", "text"):
                     if row[fields[field]] == UNSAVED:
@@ -195,6 +198,10 @@ def _tables_of(
     member: Member, members: Members, columns: Columns, encoding: str | None
 ) -> Iterator[Table | IdiolectError]:
     """Each sheet as a table, or why it is none."""
+    if not member.head:
+        members.pass_over(member)
+        yield IdiolectError(f"{member.path} is empty.")
+        return
     if member.kind not in (None, PARQUET, *WORKBOOKS):
         members.pass_over(member)
         yield _not_a_table(member)

@@ -13,14 +13,19 @@ import pandas as pd
 from idiolect.corpus.archives import Members
 from idiolect.corpus.columns import column_key
 from idiolect.corpus.formats import load_format
-from idiolect.corpus.words import CONTROLS, COUNTED, WORD
+from idiolect.corpus.words import CONTROLS, COUNTED, UNSPACED, WORD
 
 ENGLISH_SHARE, SAMPLE = 0.25, 500  # of function words, which make up half of English prose
 MOST_VALUES, FEWEST_AUTHORS = 30, 4
 COUNTS = f"""
 SELECT count(*), count(DISTINCT author), count(DISTINCT domain), coalesce(sum(words), 0),
        coalesce(median(words), 0)::INT, count(time), min(time)::DATE::TEXT, max(time)::DATE::TEXT
-FROM (SELECT *, len(regexp_extract_all(text, '{COUNTED}')) AS words FROM texts)
+FROM (
+    SELECT *, CASE WHEN regexp_matches(text, '{UNSPACED}')
+                   THEN len(regexp_extract_all(text, '{COUNTED}'))
+                   ELSE len(regexp_extract_all(text, '\\S+')) END AS words
+    FROM texts
+)
 """
 SOME_AUTHORS = "SELECT author FROM texts GROUP BY author ORDER BY count(*) DESC, author LIMIT 3"
 SOME_TEXTS = f"SELECT text[:2000] FROM texts ORDER BY hash(text_id) LIMIT {SAMPLE}"

@@ -27,6 +27,7 @@ from idiolect.corpus.markup import ASIDE_TEXT
 from idiolect.corpus.records import frames_of
 
 LONGEST_MESSAGE = 1 << 27  # with its attachments
+LONGEST_SENDER = 1000
 HEADER = re.compile(rb"[!-9;-~]+:")
 VIA_LIST = re.compile(r"(.+?)[\"']? \(?via \S.*", re.I)
 # Where lists that rewrite `From` keep the sender's address, the surest first.
@@ -124,7 +125,7 @@ def _mailbox(written: str) -> tuple[str, str]:
 
 def _sender(message: Message) -> tuple[str, str]:
     """A list may put its own address in `From`, so that the message passes DMARC's check."""
-    name, address = _mailbox(_header(message, "from"))
+    name, address = _mailbox(_header(message, "from")[:LONGEST_SENDER])
     if munged := re.fullmatch(
         r"(.+@.+)\.invalid|(.+)=(?:40)?([\w.-]+\.\w+)@(?:dmarc\..+|groups\.io)", address
     ):
@@ -147,6 +148,8 @@ def _sender(message: Message) -> tuple[str, str]:
         namesakes = [other for other in others if other[0].casefold() == name.casefold()]
         if found := namesakes or ([] if key == "cc" else others):
             return name if via else found[0][0], found[0][1]
+    if within := re.search(r"[^\s<>()]+@[^\s<>()]+", name):  # Yahoo's groups put it into the name
+        return name[: within.start()].strip(" (<"), within[0].lower()
     return name, name.casefold() if via else ""
 
 
@@ -280,13 +283,14 @@ END = re.compile(
       | -+\ ?forwarded\ by|forwarded-by:
       | (?:from|date):\ .*\n(?:[ \t]*(?:from|sent|date|to|cc|subject|reply-to|sender):.*\n){2}
       | \*?(?:from|von|de|da|van|från|fra|od|от|від|από|lähettäjä|feladó|kimden
-            |差出人|发件人|寄件者|보낸\ 사람)\s?[:\uff1a].*\n  # the headers of a quoted message
+            |\u05de\u05d0\u05ea|\u0645\u0646|差出人|发件人|寄件者|보낸\ 사람)\s?[:\uff1a].*\n\n?
             (?:[ \t*]*(?:sent|date|to|cc|subject|gesendet|datum|an|betreff|envoyé|à|objet|enviad[oa]
             (?:\ e[lm])?|fecha|data|para|asunto|assunto|inviato|a|oggetto|verzonden|aan|onderwerp
             |skickat|sendt|till?|ämne|emne|wysłano|do|temat|odesláno|komu|předmět|lähetetty|aihe
             |vastaanottaja|küldve|címzett|tárgy|gönderildi|kime|konu
             |[^\x00-\u02ff][^:\uff1a\n]{0,15})
-            \s?[:\uff1a].*(?:\n|$)){2}
+            \s?[:\uff1a].*(?:\n\n?|$)){2}      # the headers of a quoted message
+      | \w{2,12}\s?:\ .{0,80}<\S+@\S+>\n(?:\w[\w\ ]{0,15}\s?:\ .*\n){3}\n  # in any language
       | -{2,}\ ?(?:(?:ursprüngliche|original|weitergeleitete)[\ -]?nachricht|mensa(?:je|gem)\ \w+
             |message\ (?:d.origine|original|transféré|transmis)|messaggio\ (?:originale|inoltrato)
             |(?:oorspronkelijk|doorgestuurd)\ bericht|\w+\ meddel(?:ande|else)|\w+\ wiadomość

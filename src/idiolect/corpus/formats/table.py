@@ -28,7 +28,7 @@ MOST_MISFITS = 0.2  # of a table's rows; more, and the rows that do fit cannot b
 # A value in one of these marks a repost. Twitter's `retweeted` only tells of who asked for it.
 REPOST_COLUMNS = re.compile(
     r"is(retweet|rt|repost|reblog|forward(ed)?)|referencedtweetsretweetedid|forwarded(from)?"
-    r"|retweet(ed)?(status|tweet|user)?(id|idstr|username|screenname)|retweeted(status|tweet)"
+    r"|retweet(ed)?(status|tweet|user)?(id|idstr|username|screenname)|retweeted(status\w*|tweet)"
     r"|reblog(id)?|fwdfrom"
 )
 KIND_COLUMNS = re.compile(r"(tweet|post|reference|referencedtweets?\d?|sourcetweet)?type|retweet")
@@ -112,8 +112,12 @@ def _records(
     for table in tables_in(members, columns, encoding):
         chosen = (f"{field} from {table.keys[place]}" for field, place in table.fields.items())
         members.remark(", ".join(chosen))
+        text_key = table.keys[table.fields["text"]]
         if source := _source_of([*map(bare, table.keys)]):
             members.remark(f"cleaned as {source}")
+        longer = [key for key in table.keys if bare(key) in WHOLE_TEXTS and key != text_key]
+        if longer and columns["text"] == AUTO:
+            members.remark(f"the whole text from {longer[0]}, where a row has it")
         record_of = _reader(table, columns["text"] == AUTO)
         rows = misfits = 0
         for row in table.rows:
