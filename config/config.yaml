@@ -22,7 +22,7 @@ corpus_defaults:
   simulated: false # true labels the corpus so in every table
   seed_name: null # the name from which the corpus's seeds derive; null takes its own
   encoding: null # of a table or of text files, if it is neither Unicode nor cp1252
-  date_order: null # dmy or mdy, where a table's dates do not show it
+  date_order: null # dmy, mdy or ymd, where a table's dates do not show it
 
 # Per corpus. The columns that the `table` format reads: `auto` finds a usual name, null none.
 columns: {author: auto, text: auto, domain: auto, time: auto, thread: auto}

@@ -15,11 +15,12 @@ import torch
 from scipy import sparse
 
 import idiolect
-from idiolect.analysis.idiolects import read_embeddings, score_authors
 from idiolect.corpus.schema import CORPUS, read_texts
+from idiolect.evaluation.geometry import score_authors
+from idiolect.experiments.idiolects import read_embeddings
 from idiolect.files import read_json
 from idiolect.fingerprints.vectors import read_fingerprints
-from idiolect.models.scoring import score_pairs
+from idiolect.workflow.pipeline import score_pairs
 from support.commands import result_of
 
 ROUNDING = 5e-3 if torch.cuda.is_available() else 1e-5  # cuDNN computes in TF32

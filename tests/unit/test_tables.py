@@ -1,13 +1,12 @@
 import pandas as pd
 
-from idiolect.report.formats import as_latex, as_markdown
-from idiolect.report.layouts import lay_out
-from idiolect.report.tidy import read_table, write_table
+from idiolect.report.tables import read_table, write_table
+from idiolect.report.typesetting import Presentation, as_latex, as_markdown, lay_out
 
 
 def laid_out(tmp_path, **row):
     write_table(pd.DataFrame([row]), tmp_path / "table.csv")
-    return lay_out("verification", read_table(tmp_path / "table.csv"))
+    return lay_out(read_table(tmp_path / "table.csv"), Presentation("A caption."))
 
 
 def test_an_interval_stands_beside_its_figure(tmp_path):
@@ -20,6 +19,12 @@ def test_an_interval_stands_beside_its_figure(tmp_path):
         "| 007 | 0.712 [0.700, 0.800] | 1,200 |",
     ]
     assert r"007 & 0.712 {[}0.700, 0.800{]} & 1,200 \\" in as_latex(table, "verification")
+
+
+def test_a_terminals_codes_do_not_reach_a_table(tmp_path):
+    table = laid_out(tmp_path, corpus="\x1b[31m=red\x07\u202e")
+    assert (tmp_path / "table.csv").read_text() == "corpus\n'=red\n"
+    assert table.rows == [["=red"]]
 
 
 def test_text_stays_text(tmp_path):

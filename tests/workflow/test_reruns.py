@@ -31,8 +31,8 @@ def test_nothing_changed(project):
 
 
 def test_comments_edited(project):
-    project.edit("src/idiolect/training/loss.py", "def class_w", "# A note.\ndef class_w")
-    project.edit("src/idiolect/corpus/pairs.py", '"""Domain-balanced', '"""Balanced')
+    project.edit("src/idiolect/nn/objectives.py", "def class_w", "# A note.\ndef class_w")
+    project.edit("src/idiolect/corpus/pairs.py", '"""Author-disjoint', '"""Disjoint')
     project.edit("workflow/scripts/train_model.py", "with logged_to", "# A note.\nwith logged_to")
     project.edit("workflow/rules/train.smk", "rule train_model", "# A note.\nrule train_model")
     project.edit("envs/torch-cpu.yaml", "channels", "# A note.\nchannels")
@@ -41,18 +41,18 @@ def test_comments_edited(project):
 
 
 def test_table_style_edited(project):
-    project.edit("src/idiolect/report/formats.py", r"\toprule", r"\hline")
+    project.edit("src/idiolect/report/typesetting.py", r"\toprule", r"\hline")
     names = ("verification", "errors", "funnel", "pairs", "prices", "audit")
     assert project.pending() == {f"render_table/{name}" for name in names}
 
 
 def test_metrics_edited(project):
-    project.edit("src/idiolect/analysis/metrics.py", "0.025", "0.05")
+    project.edit("src/idiolect/evaluation/metrics.py", "0.025", "0.05")
     assert project.pending() == TABLE_1
 
 
 def test_loss_edited(project):
-    project.edit("src/idiolect/training/loss.py", 'settings["alpha"] *', '2 * settings["alpha"] *')
+    project.edit("src/idiolect/nn/objectives.py", 'settings["alpha"] *', '2 * settings["alpha"] *')
     assert project.pending() == trained(*SIAMESE)
 
 
@@ -92,19 +92,19 @@ def test_input_of_one_corpus_changed(project):
 
 
 def test_code_of_one_model_edited(project):
-    project.edit("src/idiolect/models/untrained.py", "keepdim=True)", "keepdim=True) / 2")
+    project.edit("src/idiolect/nn/layers.py", "/ real.sum(", "/ 2 / real.sum(")
     assert project.pending() == trained("planted.untrained")
 
 
 def test_a_packages_init_file_edited(project):
-    project.edit("src/idiolect/analysis/__init__.py", '"""\n', '"""\nfrom . import offsets\n')
+    project.edit("src/idiolect/evaluation/__init__.py", '"""\n', '"""\nprint("loaded")\n')
     assert "tabulate/verification" in (pending := project.pending())
     assert not [job for job in pending if job.startswith("train_model")]
 
 
 def test_code_of_an_unused_format_edited(project):
-    project.edit("src/idiolect/corpus/readers/mail.py", "aw|sv", "aw|sv|vs")
-    project.edit("src/idiolect/corpus/cleaning/mail.py", "LINES = 12", "LINES = 9")
+    project.edit("src/idiolect/corpus/formats/mail.py", "aw|sv", "aw|sv|vs")
+    project.edit("src/idiolect/corpus/formats/mail.py", "LINES = 12", "LINES = 9")
     assert project.pending() == set()
 
 

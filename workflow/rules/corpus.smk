@@ -4,11 +4,6 @@
 CORPUS = f"{RESULTS}/corpora/{{corpus}}"
 
 
-def format_code(script, wildcards):
-    """The script imports its corpus's format by name, so no other format counts."""
-    return code(script, f"corpus.formats.{corpus_of(wildcards).origin['format']}")
-
-
 rule simulate_reviews:
     output:
         archive="resources/simulated/{kind}-{authors}.zip",
@@ -187,24 +182,3 @@ rule sample_pairs:
         settings=lambda w: {"splits": corpus_of(w).splits, "pairs": corpus_of(w).pairs},
     script:
         "../scripts/sample_pairs.py"
-
-
-rule audit_corpus:
-    input:
-        corpus=rules.filter_corpus.output.corpus,
-        funnel=rules.filter_corpus.output.funnel,
-        splits=rules.sample_pairs.output.splits,
-        pairs=rules.sample_pairs.output.pairs,
-    output:
-        rows=f"{CORPUS}/audit.json",
-    log:
-        f"{RESULTS}/logs/audit_corpus/{{corpus}}.log",
-    conda:
-        environment("text")
-    resources:
-        mem_mb=memory(4000, per_input_gb=2000),
-        runtime=minutes(30, per_input_gb=10),
-    params:
-        code=code("audit_corpus"),
-    script:
-        "../scripts/audit_corpus.py"

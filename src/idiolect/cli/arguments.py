@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
 
+from idiolect.corpus.formats.registry import FORMATS
+
 FIELDS = ("author", "text", "domain", "time", "thread")
-FORMATS = ("table", "folders", "mail", "blogs", "amazon", "convokit", "pushshift")
 CORPUS = "a table (CSV, TSV, xlsx, JSON Lines, Parquet), a folder for each author, or a known dump"
 MODEL = "a folder from `idiolect train`, or from a study's calibrated/"
 
@@ -23,11 +24,13 @@ def _share(written: str) -> float:
 
 def _reading(command: ArgumentParser) -> None:
     group = command.add_argument_group("reading the corpus")
-    group.add_argument("--format", choices=FORMATS, help="if it is not recognised")
+    group.add_argument("--format", choices=sorted(FORMATS), help="if it is not recognised")
     for field in FIELDS:
         none = "" if field in ("author", "text") else "; `none` for none"
         group.add_argument(f"--{field}-column", metavar="NAME", help=f"if not a usual name{none}")
-    group.add_argument("--date-order", choices=["dmy", "mdy"], help="for dates like 01/02/2024")
+    group.add_argument(
+        "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates like 01/02/2024"
+    )
     group.add_argument("--encoding", help="if neither Unicode nor cp1252")
 
 
@@ -46,13 +49,13 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     choices, commands = parser.add_subparsers(dest="command", required=True), {}
 
     def command(name: str, purpose: str, *positionals: str) -> ArgumentParser:
-        own = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        added = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         for positional in positionals:
             meaning = {"model": MODEL, "corpus": CORPUS}.get(positional, "PAN's JSON Lines")
-            own.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
-        own.add_argument("--json", action="store_true", help="print the result as JSON")
-        commands[name] = own
-        return own
+            added.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
+        added.add_argument("--json", action="store_true", help="print the result as JSON")
+        commands[name] = added
+        return added
 
     run = command("run", "Run a study in this directory. Other arguments go to Snakemake.")
     run.add_argument("--corpus", type=Path, help=f"{CORPUS}; without one, the demo runs")
@@ -60,10 +63,12 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     run.add_argument("--show-names", action="store_true", help="in tables, in place of numbers")
     _shaping(run)
 
-    _reading(command("inspect", "Show how a corpus is read.", "corpus"))
+    inspect = command("inspect", "Show how a corpus is read.", "corpus")
+    inspect.add_argument("--export", type=Path, metavar="FILE.csv", help="write the cleaned texts")
+    _reading(inspect)
 
     train = command("train", "Train, test and calibrate one model.", "corpus")
-    train.add_argument("--model", default="static", help="static (default), contrastive, ...")
+    train.add_argument("--model", default="static", help="static (default), ..., or your module")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     train.add_argument("--force", action="store_true", help="replace the model that is in DIR")
     train.add_argument(

@@ -9,8 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from idiolect import machine
 from idiolect.cli.arguments import FIELDS
 from idiolect.cli.output import printable
+from idiolect.config.checks import existing, plain
 from idiolect.corpus.archives import Members
 from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
@@ -20,10 +22,8 @@ from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reading import frames_from, read_records
 from idiolect.corpus.records import conform
 from idiolect.errors import IdiolectError
-from idiolect.study import machine
-from idiolect.study.installation import built_in_studies, planned
-from idiolect.study.plan import Corpus
-from idiolect.study.sources import existing, plain
+from idiolect.workflow.installation import built_in_studies, planned
+from idiolect.workflow.plan import Corpus
 
 log = logging.getLogger(__name__)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from idiolect.cli.automatic import surveyed
 from idiolect.cli.inputs import opened
 from idiolect.cli.output import aligned, show
-from idiolect.cli.suiting import surveyed
 from idiolect.corpus.preview import Example, author_warnings, examples, export_texts
 from idiolect.errors import IdiolectError
 

@@ -34,7 +34,7 @@ from idiolect.corpus.words import CONTROLS
 from idiolect.progress import progress
 
 if TYPE_CHECKING:
-    from idiolect.settings import Cleaning
+    from idiolect.config.schema import Cleaning
 
 LINE_END = r"\r+\n?"
 # These control codes are quotation marks and dashes of cp1252 that were once read as Latin-1.

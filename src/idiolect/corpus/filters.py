@@ -17,7 +17,7 @@ from idiolect.corpus.schema import CORPUS
 from idiolect.corpus.words import COUNTED, UNSPACED, count_words, in_windows
 
 if TYPE_CHECKING:
-    from idiolect.settings import Filters
+    from idiolect.config.schema import Filters
 
 TEXTS_PER_GROUP = 20_000
 Text = dict[str, Any]

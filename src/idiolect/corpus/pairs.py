@@ -27,7 +27,7 @@ from idiolect.progress import progress
 from idiolect.seeds import derive_seed
 
 if TYPE_CHECKING:
-    from idiolect.settings import Pairs, Splits
+    from idiolect.config.schema import Pairs, Splits
 
 
 def split_authors(authors: Iterable[str], shares: Splits, seed: int) -> dict[str, str]:

@@ -19,7 +19,7 @@ from idiolect.workflow.downloads.encoders import hub_faults
 from idiolect.workflow.downloads.fetch import address_of, download, try_first_bytes, with_retries
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 

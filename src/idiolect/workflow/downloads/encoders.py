@@ -20,7 +20,7 @@ from idiolect.workflow.downloads.fetch import TransientError, with_retries
 from idiolect.workflow.downloads.records import now
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 

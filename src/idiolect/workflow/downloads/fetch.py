@@ -28,7 +28,7 @@ from idiolect.progress import progress
 from idiolect.workflow.downloads.records import accept, group_of, mark_missing
 
 if TYPE_CHECKING:
-    from idiolect.settings import Retrieval
+    from idiolect.config.schema import Retrieval
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

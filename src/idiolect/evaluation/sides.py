@@ -1,0 +1,76 @@
+"""Scoring two sides, each of any number of texts of any length, with any model."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
+
+from idiolect.corpus.words import count_words, in_windows
+from idiolect.errors import IdiolectError
+from idiolect.methods.models import scores_of
+from idiolect.progress import progress
+from idiolect.text.datasets import TextPairs, row_products
+
+WINDOW_WORDS = 70  # about the 100 tokens that a model of pairs reads
+TEXTS_PER_CALL = 8192
+Side = Sequence[str]
+
+
+def words_in(side: Side) -> int:
+    return sum(map(count_words, side))
+
+
+def embeds(model: Any) -> bool:
+    return hasattr(model, "embed_whole")
+
+
+def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
+    """Each one's length grows with its text, so that sums of them weigh every window alike."""
+    if not embeds(model):
+        raise IdiolectError("This model only scores pairs. Use one that embeds, such as `static`.")
+    parts = []
+    with progress("Embedding", "texts", len(texts)) as counter:
+        for start in range(0, len(texts), TEXTS_PER_CALL):
+            parts.append(model.embed_whole(texts[start : start + TEXTS_PER_CALL]))
+            counter.update(len(parts[-1]))
+    return np.concatenate(parts)
+
+
+def side_vectors(model: Any, sides: Sequence[Side]) -> NDArray[np.float32]:
+    rows = {text: row for row, text in enumerate(dict.fromkeys(t for side in sides for t in side))}
+    vectors = text_vectors(model, list(rows))
+    return np.asarray(normalize([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides]))
+
+
+def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+    """The mean over pairs of windows, in which every window of either side takes part."""
+    texts: list[str] = []
+    ids = []
+    for side in sides:
+        windows = [window for text in side for window in in_windows(text, WINDOW_WORDS)]
+        ids.append(range(len(texts), len(texts) + len(windows)))
+        texts += windows
+    matched = np.array(
+        [
+            (number, first, second)
+            for number, (a, b) in enumerate(pairs)
+            for _, first, second in zip(
+                range(max(len(ids[a]), len(ids[b]))), cycle(ids[a]), cycle(ids[b])
+            )
+        ]
+    )
+    used, rows = np.unique(matched[:, 1:], return_inverse=True)
+    same_domain = np.ones(len(matched), bool)
+    compared = TextPairs([texts[row] for row in used], rows.reshape(-1, 2), same_domain)
+    totals = np.bincount(matched[:, 0], scores_of(model, compared))
+    return np.asarray(totals / np.bincount(matched[:, 0]))
+
+
+def compare(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+    """A score for each pair of positions in `sides`."""
+    if embeds(model):
+        return row_products(side_vectors(model, sides), pairs).astype(np.float64)
+    return _by_windows(model, sides, pairs)
