@@ -204,6 +204,12 @@ def test_project_gutenbergs_matter_goes_and_is_counted(tmp_path, book):
     assert (found.texts, found.changed) == ([("fern", "Mine."), ("moss", "Produced by me")], 1)
 
 
+def test_notes_and_code_leave_no_gap_in_a_text_file(tmp_path):
+    text = "One.\n\n[Editor's note: theirs]\n\nTwo [sic].\n```\nx = 1\n```"
+    found = read(tmp_path, {"fern/a.md": text, "moss/b.txt": "two"})
+    assert found.texts[0] == ("fern", "One.\n\nTwo [sic].")
+
+
 def xlsx(rows, merged=()):
     book = openpyxl.Workbook()
     for row in rows:

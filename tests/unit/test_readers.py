@@ -1,7 +1,10 @@
 import bz2
 import gzip
+import inspect
 import io
 import json
+import subprocess
+import sys
 import tarfile
 import zipfile
 from datetime import datetime
@@ -10,11 +13,14 @@ import polars as pl
 import pytest
 import zstandard
 
+from idiolect.corpus.formats import load_format
 from idiolect.corpus.formats.amazon import parse_price, read_prices
 from idiolect.corpus.formats.blogs import parse_date
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.corpus.reading import read_records, verify_checksums
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
+from support.project import ROOT
 
 COMMENT = {"id": "c1", "author": "007", "subreddit": "cats", "created_utc": 60, "body": "Hi"}
 
@@ -307,3 +313,21 @@ def test_every_product_record_is_accounted_for(tmp_path):
     assert prices.rows() == [("A", "Books", 2), ("B", "Books", 4.5)]
     counts = {"priced": 2, "unreadable": 1, "no_price": 1, "not_a_price": 1, "repeated": 1}
     assert read_json(tmp_path / "counts.json") == [{"source": source.name, "records": 6} | counts]
+
+
+@pytest.mark.parametrize("name", FORMATS)
+def test_a_format_takes_the_options_that_the_registry_names(name):
+    module, options = load_format(name), FORMATS[name].options
+    assert set(inspect.signature(module.read).parameters) == {"members", *options}
+    assert callable(module.recognise) and callable(module.clean)
+    if hasattr(module, "attributes"):
+        assert set(inspect.signature(module.attributes).parameters) == {
+            "members",
+            "wanted",
+            *options,
+        }
+
+
+def test_the_registry_needs_only_the_standard_library():
+    command = [sys.executable, "-S", "-c", "import idiolect.corpus.formats.registry"]
+    subprocess.run(command, cwd=ROOT / "src", check=True)

@@ -143,4 +143,6 @@ def strip_publishers_matter(texts: pl.Series) -> pl.Series:
             books = books.str.replace(matter, "")
         return books
 
-    return replace(change_where(texts, "(?i)project gutenberg", strip), EDITORS_NOTE, "")
+    # A note that is a paragraph takes its empty lines with it.
+    notes = rf"(?m)^[ \t]*(?:{EDITORS_NOTE})[ \t]*\n+|{EDITORS_NOTE}"
+    return replace(change_where(texts, "(?i)project gutenberg", strip), notes, "")

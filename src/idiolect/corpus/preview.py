@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 import pyarrow.parquet as pq
 
+from idiolect.corpus.cleaning import LINE_END
 from idiolect.corpus.markup import CLOSE_ASIDE, OPEN_ASIDE
 from idiolect.files import atomically
 
@@ -39,10 +40,11 @@ def _example(author: str, before: str, after: str) -> Example:
 def examples(records: Path, cleaned: Path) -> list[Example]:
     """A few of the first texts: if possible, ones that cleaning changed, by different authors."""
     after = pl.read_parquet(cleaned, n_rows=TEXTS_TO_CHOOSE_FROM, glob=False)
+    with_usual_line_ends = pl.col("text").str.replace_all(LINE_END, "\n").str.strip_chars()
     before = (
         pl.scan_parquet(records, glob=False, row_index_name="text_id")
         .head(after["text_id"][-1] + 1 if after.height else 0)
-        .select(pl.col("text_id").cast(pl.Int64), before=pl.col("text").str.strip_chars())
+        .select(pl.col("text_id").cast(pl.Int64), before=with_usual_line_ends)
     )
     chosen = (
         after.join(before.collect(), "text_id", maintain_order="left")

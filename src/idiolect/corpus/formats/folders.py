@@ -13,7 +13,7 @@ from idiolect.corpus.documents import html_text, office_text, parse_xml
 from idiolect.corpus.formats import mail, tei
 from idiolect.corpus.funnel import BOTS
 from idiolect.corpus.limits import LONGEST_RECORD, too_long
-from idiolect.corpus.markup import strip_asides, strip_publishers_matter
+from idiolect.corpus.markup import FENCED_CODE, replace, strip_asides, strip_publishers_matter
 from idiolect.corpus.records import frames_of
 
 OWN_MAIL = 0.8  # the share of an author's folder that one sender wrote, or it is a mailbox
@@ -95,4 +95,5 @@ def clean(records: pl.DataFrame) -> pl.Series:
     """Mail among the files is cleaned as mail."""
     is_mail = records["item"].eq_missing("mail")
     bodies = mail.clean(records.with_columns(text=pl.when(is_mail).then("text")))
-    return bodies.zip_with(is_mail, strip_publishers_matter(strip_asides(records["text"])))
+    texts = replace(strip_asides(records["text"]), f"(?m)^{FENCED_CODE}", "")
+    return bodies.zip_with(is_mail, strip_publishers_matter(texts))

@@ -49,7 +49,9 @@ def recognise(member: Member) -> bool:
 def _source_of(names: Cells) -> str | None:
     if {"authorid", "content", "attachments", "reactions"} <= {*names}:
         return "Discord"
-    from_reddit = any(name.startswith("subreddit") or name == "createdutc" for name in names)
+    from_reddit = any(
+        name.startswith("subreddit") or name in ("createdutc", "linkid") for name in names
+    )
     return "Reddit" if from_reddit else None
 
 
