@@ -206,6 +206,14 @@ def test_a_column_alone_marks_a_repost(tmp_path, column, no, yes):
     assert (found.texts, found.dropped) == (TWO[:1], {"retweets and forwards": 1})
 
 
+def test_a_column_marks_a_bot(tmp_path):
+    posts = [
+        {"author": {"username": name, "bot": name == "moss"}, "content": text} for name, text in TWO
+    ]
+    found = read(tmp_path, {"a.json": posts})
+    assert (found.texts, found.dropped) == (TWO[:1], {"bots": 1})
+
+
 @pytest.mark.parametrize(
     ("text", "kept"),
     [

@@ -11,11 +11,12 @@ from idiolect.corpus.exports import Export, Record, value_at
 from idiolect.corpus.funnel import BOTS, REPOSTS
 from idiolect.corpus.markup import strip_asides
 
+ACTOR = "actor|object.attributedTo"
 QUOTED_POST = {".quote-inline": HIDDEN}  # a link to it, which the server adds
 
 
 def _handle(post: Record) -> object:
-    actor = re.fullmatch(r"https?://([^/]+)/(?:users/|@)([^/]+)", str(post.get("actor")))
+    actor = re.fullmatch(r"https?://([^/]+)/(?:users/|@)([^/]+)", str(value_at(post, ACTOR)))
     return f"{actor[2]}@{actor[1]}" if actor else value_at(post, "account.acct|account.username")
 
 
@@ -29,7 +30,7 @@ EXPORT = Export(
     records="orderedItems|statuses",
     author=_handle,
     # An account's `id` is only that on the server that was asked.
-    author_id="actor|account.uri|account.url|account.id",
+    author_id=f"{ACTOR}|account.uri|account.url|account.id",
     text="content|object.content",
     time="created_at|published|object.published",
     thread=lambda post: (
@@ -42,7 +43,8 @@ EXPORT = Export(
 
 def recognise(member: Member) -> bool:
     keys = member.json_keys
-    return {"orderedItems", "actor"} <= keys or {"account", "acct", "content"} <= keys
+    outbox = "orderedItems" in keys and keys & {"actor", "attributedTo"}
+    return bool(outbox) or {"account", "acct", "content"} <= keys
 
 
 def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:

@@ -32,6 +32,7 @@ REPOST_COLUMNS = re.compile(
     r"|reblog(id)?|fwdfrom"
 )
 KIND_COLUMNS = re.compile(r"(tweet|post|reference|referencedtweets?\d?|sourcetweet)?type|retweet")
+BOT_COLUMNS = re.compile(r"isbot|(author|user|account)(is)?bot")
 REPOST_KINDS = {"retweet", "retweeted", "repost", "reblog"}
 UNSET = MISSING | {"false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}", "<na>", "falsch", "faux"}
 # Where a row has one of these, `text` is cut short.
@@ -62,7 +63,7 @@ def _reader(table: Table, auto_text: bool) -> Callable[[Cells], dict[str, Any]]:
     source = _source_of(names)
     reposts = [places[name] for name in names if REPOST_COLUMNS.fullmatch(name)]
     kinds = [places[name] for name in names if KIND_COLUMNS.fullmatch(name)]
-    bots = [places[name] for name in names if name in ("isbot", "authorisbot", "userisbot")]
+    bots = [places[name] for name in names if BOT_COLUMNS.fullmatch(name)]
     whole = [places[name] for name in WHOLE_TEXTS if name in places and auto_text]
     other = [places[name] for name in ["selftext"] if name in places and auto_text]
     from_twarc = "referencedtweetsretweetedid" in places
