@@ -11,10 +11,10 @@ from idiolect.corpus.words import HAN_AND_KANA, THAI_AND_KIN, WIDE_PUNCTUATION
 
 
 def change_where(
-    texts: pl.Series, sign: str, change: Callable[[pl.Series], pl.Series]
+    texts: pl.Series, sign: str | pl.Series, change: Callable[[pl.Series], pl.Series]
 ) -> pl.Series:
     """Replacing copies every text, and most need no change. Looking for a sign is far cheaper."""
-    rows = texts.str.contains(sign).arg_true()
+    rows = (texts.str.contains(sign) if isinstance(sign, str) else sign).arg_true()
     return texts if rows.is_empty() else texts.clone().scatter(rows, change(texts.gather(rows)))
 
 
@@ -143,4 +143,6 @@ def strip_publishers_matter(texts: pl.Series) -> pl.Series:
             books = books.str.replace(matter, "")
         return books
 
-    return replace(change_where(texts, "(?i)project gutenberg", strip), EDITORS_NOTE, "")
+    # A note that is a paragraph takes its empty lines with it.
+    notes = rf"(?m)^[ \t]*(?:{EDITORS_NOTE})[ \t]*\n+|{EDITORS_NOTE}"
+    return replace(change_where(texts, "(?i)project gutenberg", strip), notes, "")

@@ -28,10 +28,11 @@ MOST_MISFITS = 0.2  # of a table's rows; more, and the rows that do fit cannot b
 # A value in one of these marks a repost. Twitter's `retweeted` only tells of who asked for it.
 REPOST_COLUMNS = re.compile(
     r"is(retweet|rt|repost|reblog|forward(ed)?)|referencedtweetsretweetedid|forwarded(from)?"
-    r"|retweet(ed)?(status|tweet|user)?(id|idstr|username|screenname)|retweeted(status|tweet)"
+    r"|retweet(ed)?(status|tweet|user)?(id|idstr|username|screenname)|retweeted(status\w*|tweet)"
     r"|reblog(id)?|fwdfrom"
 )
 KIND_COLUMNS = re.compile(r"(tweet|post|reference|referencedtweets?\d?|sourcetweet)?type|retweet")
+BOT_COLUMNS = re.compile(r"isbot|(author|user|account)(is)?bot")
 REPOST_KINDS = {"retweet", "retweeted", "repost", "reblog"}
 UNSET = MISSING | {"false", "f", "no", "n", "0", "0.0", "-1", "[]", "{}", "<na>", "falsch", "faux"}
 # Where a row has one of these, `text` is cut short.
@@ -49,7 +50,9 @@ def recognise(member: Member) -> bool:
 def _source_of(names: Cells) -> str | None:
     if {"authorid", "content", "attachments", "reactions"} <= {*names}:
         return "Discord"
-    from_reddit = any(name.startswith("subreddit") or name == "createdutc" for name in names)
+    from_reddit = any(
+        name.startswith("subreddit") or name in ("createdutc", "linkid") for name in names
+    )
     return "Reddit" if from_reddit else None
 
 
@@ -60,7 +63,7 @@ def _reader(table: Table, auto_text: bool) -> Callable[[Cells], dict[str, Any]]:
     source = _source_of(names)
     reposts = [places[name] for name in names if REPOST_COLUMNS.fullmatch(name)]
     kinds = [places[name] for name in names if KIND_COLUMNS.fullmatch(name)]
-    bots = [places[name] for name in names if name in ("isbot", "authorisbot", "userisbot")]
+    bots = [places[name] for name in names if BOT_COLUMNS.fullmatch(name)]
     whole = [places[name] for name in WHOLE_TEXTS if name in places and auto_text]
     other = [places[name] for name in ["selftext"] if name in places and auto_text]
     from_twarc = "referencedtweetsretweetedid" in places
@@ -112,8 +115,12 @@ def _records(
     for table in tables_in(members, columns, encoding):
         chosen = (f"{field} from {table.keys[place]}" for field, place in table.fields.items())
         members.remark(", ".join(chosen))
+        text_key = table.keys[table.fields["text"]]
         if source := _source_of([*map(bare, table.keys)]):
             members.remark(f"cleaned as {source}")
+        longer = [key for key in table.keys if bare(key) in WHOLE_TEXTS and key != text_key]
+        if longer and columns["text"] == AUTO:
+            members.remark(f"the whole text from {longer[0]}, where a row has it")
         record_of = _reader(table, columns["text"] == AUTO)
         rows = misfits = 0
         for row in table.rows:
