@@ -103,12 +103,13 @@ def test_few_of_the_corpus_own_pairs_are_warned_about(loaded):
 
 
 def test_a_high_ratio_that_rests_on_a_spacing_that_the_corpus_lacks_is_in_doubt(loaded):
-    sides = [text_by(900, seed, posts=4) for seed in (1, 2)]
-    assert loaded.verify(*sides).verbal == "moderate support for the same author"
-    verdict = loaded.verify(*(text.replace(". ", ".\n\n") for text in sides))
-    assert verdict.likelihood_ratio > 10
-    assert "may be unlike the training corpus" in verdict.warnings[0]
-    assert verdict.verbal.startswith("not graded")
+    cases = [[text_by(n, f"{n} {seed}", posts=4) for seed in (1, 2)] for n in range(900, 920)]
+    usual = [loaded.verify(*case) for case in cases]
+    spaced = [loaded.verify(*(text.replace(". ", ".\n\n") for text in case)) for case in cases]
+    assert min(verdict.likelihood_ratio for verdict in spaced) > 10
+    assert all("may be unlike the training corpus" in verdict.warnings[0] for verdict in spaced)
+    assert all(verdict.verbal.startswith("not graded") for verdict in spaced)
+    assert sum(verdict.verbal.endswith("support for the same author") for verdict in usual) > 10
 
 
 def test_the_order_of_the_sides_and_of_the_reference_changes_nothing(loaded, reference):

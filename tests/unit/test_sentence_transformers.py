@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import torch
 from huggingface_hub import constants
-from idiolect.retrieval.encoders import fetch_encoder
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 
@@ -21,6 +20,7 @@ from idiolect.methods.base import Hardware
 from idiolect.methods.models import fit_model, load_model, save_model
 from idiolect.methods.planning import ModelPlanner
 from idiolect.text.datasets import TrainingData
+from idiolect.workflow.downloads.encoders import fetch_encoder
 from support.commands import call, result_of
 from support.encoders import build_encoder
 from support.project import TINY, defaults

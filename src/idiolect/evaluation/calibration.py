@@ -134,6 +134,7 @@ class RegisterCheck:
     spaceless: Line
     weights: list[float]  # of the two signs
     limit: float  # of their weighted sum
+    least: list[float]  # below this a sign is absent, and with neither sign there is no doubt
 
     def signs(self, model: Any, sides: Sequence[Side], pairs: Pairs, cosines: Values) -> Values:
         words = np.array([*map(words_in, sides)])[pairs].T
@@ -180,7 +181,8 @@ class Calibration:
         used, rows = np.unique(pairs[doubted], return_inverse=True)
         checked = [sides[row] for row in used], rows.reshape(-1, 2), scores[doubted]
         signs = self.register.signs(model, *checked)
-        doubted[doubted] = signs @ self.register.weights > self.register.limit
+        present = (signs > self.register.least).any(axis=1)
+        doubted[doubted] = present & (signs @ self.register.weights > self.register.limit)
         return np.asarray(doubted)
 
 

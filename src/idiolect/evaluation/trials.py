@@ -45,6 +45,7 @@ COHORT_AUTHORS, COHORT_SIDES, COHORT_WORDS = 30, 800, 280  # at least; at most; 
 CHECK_AUTHORS = 250  # of each fold, whose sides are embedded again without their spacing
 # The register check may doubt so many of the corpus's own pairs of texts, and of its high ratios.
 DOUBTED_PAIRS, DOUBTED_RATIOS = 0.03, 0.7
+LEAST_RARER, LEAST_LOST = 0.1, float(np.log(2))  # for a sign to be present; natural logarithms
 CURVE_POINTS, RELIABILITY_BINS = 101, 10
 
 
@@ -180,6 +181,7 @@ def _normalised(
             Line.fit(some, authors),
             [],
             0,
+            [],
         )
         for cohort, found in zip(cohorts, others, strict=True)
     ]
@@ -195,21 +197,19 @@ def _normalised(
         signs.append(
             checks[fold].signs(model, texts, pairs, row_products(embedded, pairs).astype(float))
         )
-    weights, limit = _limit_of_doubt(np.concatenate(llr), np.vstack(signs))
-    return (
-        scored["score"].to_numpy(),
-        neighbours[0],
-        replace(checks[0], weights=weights, limit=limit),
-    )
+    check = _with_limits(checks[0], np.concatenate(llr), np.vstack(signs))
+    return scored["score"].to_numpy(), neighbours[0], check
 
 
-def _limit_of_doubt(llr: Values, signs: Values) -> tuple[list[float], float]:
+def _with_limits(check: RegisterCheck, llr: Values, signs: Values) -> RegisterCheck:
     """The signs are weighed on the pairs with the highest ratios, as only such are checked."""
     high = int((llr > HIGH_LLR).sum())
     highest = signs[np.argsort(-llr)[: max(high, len(llr) // 10)]]
     weights = 1 / (highest.std(axis=0) + 1e-6)
     doubted = min(DOUBTED_RATIOS, DOUBTED_PAIRS * len(llr) / max(high, 1))
-    return weights.tolist(), float(np.quantile(highest @ weights, 1 - doubted))
+    limit = float(np.quantile(highest @ weights, 1 - doubted))
+    least = [float(np.median(highest[:, 0])) + LEAST_RARER, LEAST_LOST]
+    return replace(check, weights=weights.tolist(), limit=limit, least=least)
 
 
 def _measured(trials: pd.DataFrame) -> Row:
