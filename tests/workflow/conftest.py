@@ -123,6 +123,8 @@ def finished_paper(tmp_path_factory, encoder_folder):
                 "probes": {"seeds": 1, "epochs": 1},
                 "fingerprints": {"methods": ["pv-dm", "fused"], "mapped": ["fused"]},
                 "calibration": {"models": ["glad"]},
+                "layout": {"models": ["ngram"]},
+                "transfer": {"min_words": 50},
                 "population": {"min_texts": 4},
                 "split_half": {"authors": [10, 40], "dimensions": [8, 16], "texts": [2, 4]},
                 "stability": {"min_texts": 3},

@@ -140,6 +140,23 @@ def test_fingerprints_find_the_planted_authors_and_name_none(finished_paper):
     assert neighbours.author.str.fullmatch(r"author \d+").sum() == 40 * 5
 
 
+def test_the_casework_model_is_asked_about_the_other_corpora(finished_paper):
+    folder = finished_paper.folder / "results/paper/calibrated/amazon/static.casework"
+    assert read_json(folder / "model.json")["settings"]["layout"] == "ignored"
+    transfer = finished_paper.table("paper", "transfer").set_index("tested_on")
+    assert transfer.reference_authors["blogs"].tolist() == [0, 20]
+    assert transfer.trials["blogs"].tolist() == [20 * 11] * 2
+    assert transfer.auc["blogs"].min() > 0.7
+    assert "not run: 9 test authors have the texts" in transfer.note["reddit"]
+
+
+def test_layout_starts_from_the_auc_of_table_1(finished_paper):
+    layout = finished_paper.table("paper", "layout").set_index("removed")
+    table_1 = finished_paper.table("paper", "verification").query("model == 'ngram'").iloc[0]
+    assert layout.index.tolist() == ["nothing", "typography", "wrapping", "spacing"]
+    assert (layout.auc["nothing"], layout.auc_low["nothing"]) == (table_1.auc, table_1.auc_low)
+
+
 def test_a_fingerprint_method_or_its_encoder_changed(project):
     project.configure({"author_vectors": {"window": 3}})
     measured = tables("split_half", "stability")
@@ -149,6 +166,8 @@ def test_a_fingerprint_method_or_its_encoder_changed(project):
     project.edit("src/idiolect/methods/static.py", "-scatter.centre", "scatter.centre")
     assert {job for job in project.pending() - expected if "/" in job and "." in job} == {
         *trained("static"),
+        *(f"{rule}_model/amazon.static.casework" for rule in ("train", "calibrate", "transfer")),
+        *(f"plot_figure/amazon.{name}" for name in ("tippett", "reliability", "transfer")),
         *(f"{rule}/blogs.static" for rule in ("train_model", "embed_writing")),
         *(f"{rule}/blogs.fused" for rule in FINGERPRINT_RULES),
         "plot_figure/blogs.sociolects",

@@ -38,9 +38,9 @@ def test_the_full_paper_study_is_planned(project):
     assert jobs["read_prices"] == 29
     assert planned({"study": "paper"}).corpora["reddit"].filters["max_authors"] == 55_368
     assert jobs["retrieve_file"] == 29 + 29 + 200 + 1 + 1  # and ConvoKit's groups
-    # Table 1, views, tokenisers, thirds and the sweep; the blogs have Table 1 alone.
-    assert jobs["train_model"] == 2 * (14 + 2 * 4 + 5 + 7 + 6) + 14
-    assert (jobs["render_table"], jobs["plot_figure"]) == (19 + 9, 3 * 7 + 3)
+    # Table 1, perturbations, tokenisers, terciles, the sweep; the blogs' Table 1; and casework.
+    assert jobs["train_model"] == 2 * (14 + 2 * 4 + 5 + 7 + 6) + 14 + 3
+    assert (jobs["render_table"], jobs["plot_figure"]) == (21 + 9, 3 * 7 + 3 + 2 * 2)
     assert jobs["match_halves"] == jobs["match_years"] == 5
 
 

@@ -211,7 +211,7 @@ def transfer_model(
         return [training_behind(description, not_run(reason))]
     model = load_model(folder, hardware)
     for name, corpus in corpora.items():
-        remark = "simulated data in the cases" if name in simulated else None
+        remark = "simulated cases" if name in simulated else None
         try:
             for row in _rows(
                 model, calibration, corpus, splits[name], settings, Random(f"{seed}{name}")
@@ -242,6 +242,8 @@ def draw_transfer(figure: Figure, rows: pd.DataFrame) -> None:
             label=label,
         )
     axes.axhline(1, color="0.4", linestyle=":", label="telling nothing")
-    axes.set_xticks(range(len(corpora)), corpora)
+    simulated = set(measured["tested_on"][measured["note"].str.contains("simulated cases")])
+    labels = [f"{name}\n(SIMULATED DATA)" if name in simulated else name for name in corpora]
+    axes.set_xticks(range(len(corpora)), labels)
     axes.set(xlabel="Tested on", ylabel="Cllr (lower is better)", xlim=(-0.8, len(corpora) - 0.2))
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
