@@ -50,7 +50,7 @@ class Neighbours:
         return numbers.astype(np.float32).reshape(-1, len(self.centre))
 
     def _placed(self, vectors: Vectors) -> tuple[Vectors, Values, Values]:
-        placed = normalize(vectors - np.float32(self.centre))
+        placed = normalize(vectors - np.array(self.centre, np.float32))
         nearest = max(FEWEST_NEAREST, round(NEAREST_SHARE * len(self._vectors)))
         cosines = np.sort(placed @ self._vectors.T)[:, -nearest:].astype(np.float64)
         return placed, cosines.mean(axis=1), cosines.std(axis=1) + 1e-3

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -78,7 +79,7 @@ EXPERIMENT = Experiment(
     check=_models,
 )
 # Each removes what the one before it does, and more.
-REMOVALS = {
+REMOVALS: dict[str, Callable[[str], str]] = {
     "nothing": str,
     "typography": plain_typography,
     "wrapping": without_layout,

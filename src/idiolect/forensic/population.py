@@ -57,7 +57,7 @@ class CopyFinder:
 
     def copies_of(self, text: str) -> list[int]:
         found = passages(text)
-        starts, ends = (np.searchsorted(self.passages, found, side) for side in ("left", "right"))
+        starts, ends = self.passages.searchsorted(found), self.passages.searchsorted(found, "right")
         spans = zip(starts[starts < ends], ends[starts < ends], strict=True)
         shared = Counter(
             holder for start, end in spans for holder in self.holders[start:end].tolist()
