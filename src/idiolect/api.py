@@ -118,7 +118,7 @@ class Model:
             population = Population.of_corpus(pd.DataFrame(rows, columns=["author", "text"]))
             population = population.prepared(self.prepared)
         elif isinstance(others, str | PathLike):
-            from idiolect.workflow.references import read_population
+            from idiolect.workflow.other_writers import read_population
 
             population = read_population(Path(others), options, self.prepared)
         else:

@@ -81,4 +81,7 @@ def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused
 def test_calibration_trains_no_model_that_a_corpus_left_out():
     own = {"models": ["static"], "experiments": ["calibration"]}
     study = planned({"study": "paper", "corpora": {"blogs": own}})
-    assert calibrated(study.corpora["blogs"].plan) == [{"model": "static"}]
+    blogs = study.corpora["blogs"].plan
+    assert [labels["model"] for labels in calibrated(blogs)] == ["static", "static.casework"]
+    recommended = study.models["static.casework"].settings
+    assert recommended == study.models["static"].settings | {"layout": "ignored"}

@@ -95,7 +95,7 @@ class Planted:
 
 
 def text(author, number):
-    return f"{author} {number} " + f"{author}x{number} " * 30
+    return f"{author} {number} " + f"{author}x{number} " * 60
 
 
 @pytest.mark.parametrize(("signal", "authors"), [(0, 10), (0, 60), (0.5, 10), (0.5, 60)])
