@@ -24,6 +24,7 @@ SOURCE_ROOT = Path(__file__).parents[1]
 Declaration = TypeVar("Declaration")
 Import = ast.Import | ast.ImportFrom
 SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+INNER_SCOPES = ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,47 @@ def _dotted(node: ast.AST) -> str | None:
     return node.id if isinstance(node, ast.Name) else None
 
 
-def _used(node: ast.AST) -> Iterator[str]:
+def _assigned(node: ast.AST) -> Iterator[str]:
+    """The variables that are set here, and not in a scope within."""
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.arg):
+            yield child.arg
+        elif isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
+            yield child.id
+        elif not isinstance(child, SCOPES | INNER_SCOPES):
+            yield from _assigned(child)
+
+
+def _used(node: ast.AST, variables: frozenset[str] = frozenset()) -> Iterator[str]:
+    """The module's names that are read. `variables` are the local ones, which hide them."""
     if name := _dotted(node):
-        yield name
-    elif not isinstance(node, ast.arg):  # a function's annotations do not run
-        for child in ast.iter_child_nodes(node):
-            if child is not getattr(node, "returns", None):
-                yield from _used(child)
+        is_set = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        yield from [] if is_set or name.partition(".")[0] in variables else [name]
+        return
+    inner, outer = variables, list[ast.AST]()
+    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | INNER_SCOPES):
+        shared = (
+            {
+                name
+                for s in getattr(node, "body", ())
+                if isinstance(s, ast.Global)
+                for name in s.names
+            }
+            if isinstance(node, SCOPES)
+            else set()
+        )
+        inner = variables | set(_assigned(node)) - shared
+        # Defaults, decorators and a comprehension's first source are read outside the scope.
+        outer = [
+            *getattr(node, "decorator_list", ()),
+            *([node.args] if hasattr(node, "args") else []),
+        ]
+        for first in getattr(node, "generators", ())[:1]:
+            yield from _used(first.iter, variables)
+    for child in ast.iter_child_nodes(node):
+        # A function's annotations do not run.
+        if not isinstance(child, ast.arg) and child is not getattr(node, "returns", None):
+            yield from _used(child, variables if child in outer else inner)
 
 
 def bound_name(alias: ast.alias) -> str:
@@ -58,8 +93,10 @@ def _defined(node: ast.AST) -> Iterator[str]:
         yield node.name
     elif isinstance(node, Import):
         yield from map(bound_name, node.names)
-    elif isinstance(getattr(node, "ctx", None), ast.Store):
-        yield from (name.partition(".")[0] for name in _used(node))
+    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+        yield node.id
+    elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
+        yield from (name.partition(".")[0] for name in _used(node.value))
     elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         yield from (name.partition(".")[0] for name in _used(node.value.func))
     elif not isinstance(node, ast.comprehension):
@@ -77,21 +114,38 @@ def statements(path: Path) -> list[Statement]:
 
 def source_of(module: str) -> Path | None:
     """Found without importing it. A user's module may also lie in the working folder."""
-    folders, spec = [str(SOURCE_ROOT), *sys.path, str(Path.cwd())], None
+    if module.partition(".")[0] == "idiolect":
+        return _in_this_package(module)
+    return _found_in([*sys.path, str(Path.cwd())], module)
+
+
+@cache
+def _in_this_package(module: str) -> Path | None:
+    return _found_in([str(SOURCE_ROOT)], module)
+
+
+def _found_in(folders: list[str], module: str) -> Path | None:
+    spec = None
     for name in module.split("."):
         if not name.isidentifier() or not (spec := PathFinder.find_spec(name, folders)):
             return None
-        folders = _subfolders(name, folders)
+        folders = [str(Path(folder, name)) for folder in folders if Path(folder, name).is_dir()]
     return Path(spec.origin) if spec and spec.origin and spec.origin.endswith(".py") else None
 
 
-def _subfolders(name: str, folders: list[str]) -> list[str]:
-    return [str(Path(folder, name)) for folder in folders if Path(folder, name).is_dir()]
+@cache
+def defining(path: Path) -> dict[str, list[Statement]]:
+    """The statements of a module, by each name that they define."""
+    by_name: dict[str, list[Statement]] = {}
+    for statement in statements(path):
+        for name in statement.defines:
+            by_name.setdefault(name, []).append(statement)
+    return by_name
 
 
 def defines(module: str, name: str) -> bool:
     path = source_of(module)
-    return bool(path and any(name in statement.defines for statement in statements(path)))
+    return bool(path and name in defining(path))
 
 
 def require_definition(module: str, name: str) -> None:

@@ -26,9 +26,15 @@ if TYPE_CHECKING:
 TABLE = {}
 TABLE["key"] = 1  # used
 OTHER = 1
-def work(given: Hint):
+HIDDEN = 1
+DEFAULT = 1  # used
+SOURCE = [1]  # used
+SHARED = 1  # used
+def work(given: Hint, DEFAULT=DEFAULT):
     "A docstring with 1 in it."
     from ..late import LATE
+    global SHARED
+    SHARED = HIDDEN = SHARED + sum(SOURCE + HIDDEN for SOURCE in SOURCE)
     return sibling.helper(TABLE), renamed, LATE, Model(), STARRED, deep.DEEP, 1  # used
 class Model:
     def method(self):

@@ -1,6 +1,8 @@
 """Imports point one way."""
 
 import ast
+import subprocess
+import sys
 
 import pytest
 
@@ -28,3 +30,16 @@ def test_a_part_imports_only_from_below_and_the_science_knows_nothing_of_snakema
     used = {module.split(".")[1] for module in modules if module.startswith("idiolect.")}
     assert used <= set(LAYERS[: LAYERS.index(part.removesuffix(".py")) + 1])
     assert part == "cli" or "snakemake" not in {module.split(".")[0] for module in modules}
+
+
+def test_planning_every_study_and_its_jobs_needs_no_library_of_the_jobs():
+    script = """
+import sys
+sys.modules.update(dict.fromkeys(["numpy", "pandas", "polars", "pyarrow", "sklearn", "torch"]))
+from idiolect.workflow import preflight, steps, upgrade
+from idiolect.workflow.installation import planned
+from idiolect.workflow.tables import Exhibits
+for name in ("demo", "paper", "preflight"):
+    assert Exhibits(planned({"study": name})).table_files()
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=SOURCE_ROOT, check=True)

@@ -25,6 +25,7 @@ from idiolect.definitions import (
     Import,
     Statement,
     bound_name,
+    defining,
     package_of,
     source_of,
     statements,
@@ -93,6 +94,20 @@ def _source(module: str) -> Path | None:
     return source_of(module)
 
 
+@cache
+def _needed(path: Path, name: str | None) -> list[Statement]:
+    return [
+        statement
+        for statement in statements(path)
+        if (
+            name is None
+            or statement.defines & {name, "*"}
+            or not isinstance(statement.node, DEFINITIONS)
+        )
+        and not _never_runs(statement.node)
+    ]
+
+
 @dataclass
 class Reach:
     """What a script uses, followed from definition to definition."""
@@ -130,15 +145,9 @@ class Reach:
 
     def take(self, module: str, path: Path, name: str | None) -> None:
         """The statements that define the name, and those that run for their effect."""
-        running = [s for s in statements(path) if not _never_runs(s.node)]
-        for statement in running:
-            if (
-                name is None
-                or statement.defines & {name.partition(".")[0], "*"}
-                or not isinstance(statement.node, DEFINITIONS)
-            ):
-                for address in self._behind(module, path, statement, name):
-                    self.follow(address)
+        for statement in _needed(path, name and name.partition(".")[0]):
+            for address in self._behind(module, path, statement, name):
+                self.follow(address)
 
     def _behind(self, module: str, path: Path, found: Statement, name: str | None) -> Iterator[str]:
         imports = imports_in(found.node, package_of(module, path))
@@ -151,7 +160,7 @@ class Reach:
             self.trees.add(tree)
             yield from (address for _, address in imports)
             for used in found.uses:
-                if any(s.defines & {used.partition(".")[0], "*"} for s in statements(path)):
+                if defining(path).keys() & {used.partition(".")[0], "*"}:
                     self._use(module, path, used)
 
     def _use(self, module: str, path: Path, name: str) -> None:
