@@ -6,7 +6,7 @@ from pathlib import Path
 from idiolect.corpus.formats.registry import FORMATS
 
 FIELDS = ("author", "text", "domain", "time", "thread")
-CORPUS = "a table (CSV, TSV, xlsx, JSON Lines, Parquet), a folder for each author, or a known dump"
+CORPUS = "a table, a folder for each author, the export of a chat or a site, or a known dump"
 MODEL = "a folder from `idiolect train`, or from a study's calibrated/"
 
 
@@ -31,7 +31,7 @@ def _reading(command: ArgumentParser) -> None:
     group.add_argument(
         "--date-order", choices=["dmy", "mdy", "ymd"], help="for dates like 01/02/2024"
     )
-    group.add_argument("--encoding", help="if neither Unicode nor cp1252")
+    group.add_argument("--encoding", help="if the one that is found is wrong")
 
 
 def _shaping(command: ArgumentParser) -> None:
