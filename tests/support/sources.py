@@ -54,6 +54,6 @@ def write_source(folder, files):
 
 
 def read(folder, files, *flags):
-    with opened(write_source(folder, files), parse(["inspect", "x", *flags])) as source:
+    with opened(write_source(folder, files), vars(parse(["inspect", "x", *flags]))) as source:
         corpus, found = pl.read_parquet(source.cleaned), source.corpus.origin["format"]
     return Read(found, corpus, source.dropped, source.funnel.changed, source.remarks)

@@ -39,12 +39,8 @@ def _counted(text: str) -> re.Pattern[str]:
     return _COUNTED if not text.isascii() and _UNSPACED.search(text) else _SPACED
 
 
-def split_words(text: str) -> list[str]:
-    return text.split() if _counted(text) is _SPACED else _COUNTED.findall(text)
-
-
 def count_words(text: str) -> int:
-    return len(split_words(text))
+    return len(text.split() if _counted(text) is _SPACED else _COUNTED.findall(text))
 
 
 def first_tokens(text: str, limit: int) -> str:
