@@ -59,7 +59,7 @@ def tidy(texts: pl.Series) -> pl.Series:
     """What goes from any text, whatever its source."""
     texts = strip_urls(replace(texts, LINE_END, "\n"))
     # Arrow rules out plain ASCII several times faster than the pattern does.
-    unusual = ~pl.Series(pc.call_function("ascii_is_printable", [texts.to_arrow()]))
+    unusual = ~pl.Series(pc.ascii_is_printable(texts.to_arrow()))  # type: ignore[attr-defined]
     return change_where(texts, unusual, _visible).str.strip_chars()
 
 
