@@ -21,7 +21,7 @@ corpus_defaults:
   keep_downloads: true # false deletes each download once it has been read
   simulated: false # true labels the corpus so in every table
   seed_name: null # the name from which the corpus's seeds derive; null takes its own
-  encoding: null # of a table or of text files, if it is neither Unicode nor cp1252
+  encoding: null # of the source's text, where the one that is found is wrong
   date_order: null # dmy, mdy or ymd, where a table's dates do not show it
 
 # Per corpus. The columns that the `table` format reads: `auto` finds a usual name, null none.

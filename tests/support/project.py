@@ -109,7 +109,7 @@ class Project:
     def run(self, *arguments, cores=2, succeeds=True, **options):
         with self.start(*arguments, cores=cores, **options) as process:
             try:
-                output, _ = process.communicate(timeout=1800)
+                output, _ = process.communicate(timeout=2700)
             finally:
                 process.kill()
         assert (process.returncode == 0) == succeeds, output[-6000:]

@@ -71,7 +71,7 @@ def test_a_folder_for_each_author(tmp_path, packed):
     files |= {"NA/1.eml": mail("someone", "my own words"), "NA/photo.png": "\0"}
     path = write_files(tmp_path / "wrapper" / "corpus", files)
     path = shutil.make_archive(tmp_path / "all", "gztar", tmp_path, "wrapper") if packed else path
-    with opened(path, parse(["inspect", "x"])) as source:
+    with opened(path, {}) as source:
         texts = pd.read_parquet(source.cleaned).sort_values("text")
     assert texts[["author", "text"]].to_numpy().tolist() == [
         *(["007", "Title: one\ntwo"], ["007", "deeper"], ["NA", "my own words"])
@@ -113,7 +113,7 @@ def test_a_bomb_a_huge_record_and_endless_nesting_are_refused(tmp_path):
 
 def prepared(tmp_path, rows, **filters):
     pd.DataFrame(rows, columns=["author", "text"]).to_csv(tmp_path / "posts.csv", index=False)
-    with opened(tmp_path / "posts.csv", parse(["inspect", "x"])) as source:
+    with opened(tmp_path / "posts.csv", {}) as source:
         settings = {"filters": {"min_texts_per_domain": 1} | filters}
         paths = prepare(source, planned(merge(source.config, settings)))
         return [shutil.copy(path, tmp_path) for path in paths], source.funnel.rows
