@@ -82,7 +82,7 @@ def test_a_reference_repairs_the_ratios_of_another_register(loaded, reference):
     assert "model's training corpus" in alone[0].population
     assert "reference (40 authors)" in helped[0].population
     low, high = helped[0].interval
-    assert low < helped[0].likelihood_ratio < high
+    assert 1 / 40 <= low < helped[0].likelihood_ratio <= high <= 40
 
 
 def test_texts_unlike_the_population_are_not_graded_and_that_is_said_first(
@@ -130,7 +130,8 @@ def test_a_party_to_the_case_is_left_out_of_the_reference(loaded, reference):
 
 def test_ten_authors_support_little_and_nine_nothing(loaded, reference):
     few, many = (loaded.verify(KNOWN, ASKED, reference=given) for given in (others(10), reference))
-    assert 0.1 - 1e-9 <= few.likelihood_ratio <= 10 + 1e-9
+    assert 0.1 <= few.likelihood_ratio <= 10
+    assert "moderate" not in few.verbal
     assert few.interval[1] / few.interval[0] > 1.2
     assert "only 10 authors" in few.warnings[0]
     assert few.validation["different_author_trials"] < many.validation["different_author_trials"]

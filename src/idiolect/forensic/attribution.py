@@ -69,7 +69,7 @@ def _answer(
         "candidates": [
             {
                 "author": names[row],
-                "likelihood_ratio": math.exp(bounded),
+                "likelihood_ratio": verdicts.as_ratio(bounded),
                 "verbal": verdicts.NOT_GRADED if unlike else verdicts.in_words(bounded),
                 "words": words_in(known[names[row]]),
             }

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from idiolect.corpus.words import WORD, WORD_OR_MARK
@@ -41,8 +42,13 @@ def word_effects(
     llr: Callable[[Sequence[Side], Sequence[Side]], Values],
     function_words: Collection[str],
     common_words: Sequence[str],
+    unrelated: Sequence[tuple[Side, Side]] = (),
 ) -> list[dict[str, Any]]:
-    """How far the ratio moves when a word or a mark is taken from both sides. Style comes first."""
+    """How far the ratio moves when a word or a mark is taken from both sides. Style comes first.
+
+    Two sides that both lack a common word look alike, whoever wrote them. So what the same removal
+    does to `unrelated` pairs, by different authors, is subtracted.
+    """
     grammatical = set(common_words[:COMMONEST])
     if is_english([*a, *b], function_words):
         grammatical = {
@@ -57,10 +63,16 @@ def word_effects(
         if len(tried[kind := "style" if is_style else "topic"]) < TRIED[kind]:
             tried[kind].append(word)
     words = [word for kind in tried for word in tried[kind]]
-    whole, *lesser = llr(*([side, *(_without(side, word) for word in words)] for side in (a, b)))
-    effects = {
-        word: float(whole - left) / math.log(10) for word, left in zip(words, lesser, strict=True)
-    }
+
+    @cache
+    def versions(*side: str) -> list[Side]:
+        return [side, *(_without(side, word) for word in words)]
+
+    cases = [(a, b), *unrelated]
+    first, second = ([side for case in cases for side in versions(*case[end])] for end in (0, 1))
+    ratios = llr(first, second).reshape(len(cases), -1) / math.log(10)
+    moved, *usual = ratios[:, :1] - ratios[:, 1:]
+    effects = dict(zip(words, (moved - sum(usual) / max(1, len(usual))).tolist(), strict=True))
     return [
         {
             "word": word,

@@ -9,6 +9,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ TEXTS_TO_ADAPT, PIECES_TO_ADAPT = 8, 5
 SHRINKAGE = 4  # in units of the mean variance within an author
 PRIOR_VARIANCE = 4  # of the calibration's slope and offset, on scores of unit spread
 RESAMPLES = 200
-FOREIGN_DEVIATIONS = 3
+FOREIGN_DEVIATIONS, UNRELATED_MEMBERS = 3, 4
 Vectors = NDArray[np.float32]
 Masking = Callable[[Sequence[str]], list[str]]
 
@@ -301,18 +302,24 @@ class Scale:
     def in_pieces(self, side: Side) -> list[str]:
         return [piece for text in side for piece in in_windows(text, piece_words(self.shapes[1]))]
 
-    def _longer_first(self, a: Side, b: Side) -> bool:
+    def longer_first(self, a: Side, b: Side) -> bool:
         return (Shape.of(a), list(a)) >= (Shape.of(b), list(b))
 
     def scores(self, a: Sequence[Side], b: Sequence[Side], keep: bool = False) -> Values:
         """Of each pair of sides. The first pair settles which side is the longer one."""
-        if not self._longer_first(a[0], b[0]):
+        if not self.longer_first(a[0], b[0]):
             a, b = b, a
-        a, b = [*map(self.in_pieces, a)], [*map(self.in_pieces, b)]
+        cut = cache(self.in_pieces)
+        a, b = ([cut(tuple(side)) for side in sides] for sides in (a, b))
         if self.vectors is None:
             return self._of_pairs(a, b)
         longer, shorter = np.split(self.reference.embedded([*a, *b], keep), 2)
         return np.diagonal(self.cohort.scores(longer, shorter))
+
+    def unrelated(self) -> list[tuple[Side, Side]]:
+        """A few longer and shorter sides of different members, each against each."""
+        rows = self.drawn.members.searchsorted(self.members[:UNRELATED_MEMBERS])
+        return [(self.drawn.longer[a], self.drawn.shorter[b]) for a, b in permutations(rows, 2)]
 
     def is_foreign(self, a: Side, b: Side) -> bool:
         """Whether the case is of another language or register than the reference."""
@@ -320,7 +327,7 @@ class Scale:
             return True
         if self.vectors is None:
             return False
-        sides = [*map(self.in_pieces, (a, b) if self._longer_first(a, b) else (b, a))]
+        sides = [*map(self.in_pieces, (a, b) if self.longer_first(a, b) else (b, a))]
         vectors = self.reference.embedded(sides, keep=False)
         distances = [
             (mean - centre @ side) / deviation
@@ -360,13 +367,12 @@ class Scale:
         ]
 
     def interval(self, score: float) -> list[float]:
-        """95% of the log ratio, over other samples of the reference's size. It is not bounded, as
-        both ends at the bound would look like certainty."""
+        """95% of the log ratio, over other samples of the reference's size. It is laid around the
+        bounded ratio, as both ends at the bound would look like certainty."""
         ratios = np.array([self.unbounded(score, line) for line in self._resampled_lines])
         low, high = np.quantile(ratios - np.median(ratios), [0.025, 0.975])
-        llr = float(self.unbounded(score))
-        shown = float(self.bounded(llr))
-        return [shown + float(low), shown + float(high)]
+        stated = self.bounded(self.unbounded(score))
+        return [float(self.bounded(stated + end)) for end in (low, high)]
 
     def validation(self, score: float | None = None) -> dict[str, Any]:
         trials, population = self.validated, self.reference.population

@@ -48,9 +48,14 @@ class Verdict:
     validation: dict[str, Any] | None = None  # on the reference
 
 
+def as_ratio(llr: float) -> float:
+    """Rounded, so that a ratio at the bound of 10 is not above 10."""
+    return float(f"{math.exp(llr):.12g}")
+
+
 def in_words(llr: float) -> str:
     strength = next(
-        (name for end, name in SCALE.items() if abs(llr) < math.log(end)), "very strong"
+        (name for end, name in SCALE.items() if abs(llr) <= math.log(end) + 1e-9), "very strong"
     )
     claim = "the same author" if llr > 0 else "different authors"
     return "no support either way" if strength == "no" else f"{strength} support for {claim}"
@@ -151,7 +156,7 @@ def _verdict(
     score: float, llr: float, a: Side, b: Side, unlike: list[str], others: list[str]
 ) -> Verdict:
     """`unlike` are the warnings that the population does not fit, which come first."""
-    ratio = math.exp(llr)
+    ratio = as_ratio(llr)
     verbal = NOT_GRADED if unlike else in_words(llr)
     words = [words_in(a), words_in(b)]
     return Verdict(
@@ -197,7 +202,7 @@ def judge_on_reference(scale: Scale, a: Side, b: Side) -> Verdict:
     return replace(
         _verdict(score, llr, a, b, [FOREIGN] * scale.is_foreign(a, b), warnings),
         population=given_population(scale),
-        interval=[*map(math.exp, scale.interval(score))],
+        interval=[*map(as_ratio, scale.interval(score))],
         validation=validation,
     )
 
@@ -227,4 +232,5 @@ def explained_on_reference(
 
     # In pieces already, or taking a word out would move every later cut.
     pieces = scale.in_pieces(a), scale.in_pieces(b)
-    return word_effects(*pieces, llr, function_words, scale.reference.familiarity.common)
+    unrelated = [pair if scale.longer_first(*pieces) else pair[::-1] for pair in scale.unrelated()]
+    return word_effects(*pieces, llr, function_words, scale.reference.familiarity.common, unrelated)
