@@ -18,8 +18,8 @@ from idiolect.methods.base import Hardware
 from idiolect.methods.contrastive import contrastive_loss
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model
+from idiolect.nn import discriminant
 from idiolect.nn.device import Device
-from idiolect.nn.discriminant import discriminant
 from idiolect.nn.layers import ShapeGrams, shape_of
 from idiolect.nn.loop import draw_batches
 from idiolect.text.tokens import Tokens, token_ids
@@ -60,7 +60,7 @@ def test_a_new_model_serves_the_perturbations_and_the_probes(task, recipe):
     scored = trained(task, recipe, view="function", function_words=["the", "a"], windows=1)
     assert auc(scored) < auc(trained(task, recipe))
     texts = ["the plot!", "", "a cable & " * 90]
-    first, _ = frozen.classifiers(texts, Context(defaults("probes"), Hardware(), [task.output]))
+    first, _ = frozen(texts, Context(defaults("probes"), Hardware(), [task.output]))
     assert ("no first token" in first.behind["note"]) == (recipe != "contrastive")
 
 

@@ -37,7 +37,7 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     project = Project.clone(tmp_path)
     project.environment |= SITE | {"IDIOLECT_ACCOUNT": "1234"}
     # The rules' own lookup, since Snakemake lists environments only where conda is installed.
-    report = 'for m in STUDY.models: print(m, environment_name({"model": m}))\n'
+    report = "for name, m in STUDY.models.items(): print(name, environment_name(m.needs))\n"
     project.edit("Snakefile", "rule all:", f"{report}rule all:")
     output = project.run("--dry-run", "--profile=slurm-gpu", "--config", "study=demo", cores=8)
     environments = dict(re.findall(r"^(\S+) (text|torch-\w+)$", output, re.M))
@@ -45,12 +45,20 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     assert {name for name, own in environments.items() if own != "torch-cuda"} == without_torch
 
     jobs = dict(re.findall(r"log: \S*logs/(\S+)\.log\n(?:.+\n)*?\s+resources: (.*)", output))
-    networks = ("train_model", "score_pairs", "embed_texts", "shift_styles", "probe_groups")
+    networks = (
+        "train_model",
+        "score_pairs",
+        "embed_texts",
+        "shift_styles",
+        "probe_groups",
+        "remove_layout",
+    )
     on_cpus = (
         *(f"mail.{name}" for name in without_torch),
         "fvd",
         "ngram",
         "static",
+        "static.casework",
         "lexical",
         "stylometric",
     )
