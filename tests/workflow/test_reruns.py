@@ -97,8 +97,8 @@ def test_code_of_one_model_edited(project):
 
 
 def test_a_packages_init_file_edited(project):
-    project.edit("src/idiolect/evaluation/__init__.py", '"""\n', '"""\nprint("loaded")\n')
-    assert "tabulate/verification" in (pending := project.pending())
+    project.edit("src/idiolect/report/__init__.py", '"""\n', '"""\nprint("loaded")\n')
+    assert "render_table/verification" in (pending := project.pending())
     assert not [job for job in pending if job.startswith("train_model")]
 
 
