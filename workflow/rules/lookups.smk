@@ -1,5 +1,6 @@
 # The functions by which rules look up their inputs and params.
 
+import posixpath
 from functools import cache, partial
 
 from idiolect.experiments.base import EXPERIMENTS
@@ -133,8 +134,9 @@ def step_inputs(step, wildcards):
 
 
 def step_outputs(step):
+    """A path that ends in a slash, and so has no base name, is a folder."""
     return [
-        directory(f"{RESULTS}/{path[:-1]}") if path.endswith("/") else f"{RESULTS}/{path}"
+        f"{RESULTS}/{path}" if posixpath.basename(path) else directory(f"{RESULTS}/{path[:-1]}")
         for path in flattened(outputs_of(step))
     ]
 
