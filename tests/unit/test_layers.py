@@ -13,7 +13,7 @@ from idiolect.workflow.digests import imports_in
 LAYERS = (
     *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
     *("corpus", "text", "nn", "methods", "evaluation"),
-    *("fingerprints", "forensic", "report", "experiments", "workflow"),
+    *("fingerprints", "forensic", "report", "exploration", "experiments", "workflow"),
     *("api", "adapter", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"

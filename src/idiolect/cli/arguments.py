@@ -117,6 +117,31 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     _against_others(attribute)
     _reading(attribute)
 
+    explore = command("explore", "Draw a corpus's trees, map and accuracy on one page.", "corpus")
+    explore.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
+    explore.add_argument(
+        "--method",
+        default="auto",
+        metavar="NAME",
+        help="auto (default), delta, svm, impostors, lambdag, or a model's folder",
+    )
+    explore.add_argument(
+        "--questioned",
+        type=Path,
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="FILE",
+        help="texts to place and attribute; a folder stands for each of its files",
+    )
+    explore.add_argument(
+        "--sample-words", type=_count, metavar="N", help="join shorter texts up to N; 0: never"
+    )
+    explore.add_argument(
+        "--max-documents", type=_count, default=3000, metavar="N", help="3000 by default"
+    )
+    _reading(explore)
+
     profile = command("profile", "Describe authors against their corpus.", "model", "corpus")
     profile.add_argument("--author", metavar="NAME", help="one author in full")
     _reading(profile)

@@ -18,6 +18,7 @@ COMMANDS = {
     "profile": "vectors.profile",
     "verify": "casework.verify",
     "attribute": "casework.attribute",
+    "explore": "explore.execute",
     "evaluate": "casework.evaluate",
 }
 
