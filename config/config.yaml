@@ -161,6 +161,12 @@ recipes:
     patience: 100
     max_pairs: null
   glad: {max_tokens: 100, max_pairs: null}
+  # These five need no training, and take some of the training authors as their reference.
+  delta: {} # `measure` is cosine or burrows; `words` is 1000
+  svm: {} # `cost` is 10
+  impostors: {} # `features` is 10000, `rounds` 100 and `impostors` 50
+  lambdag: {} # `order` is 10 and `references` 30
+  auto: {}
   random: {}
   untrained:
     like: sroberta # whose encoder, depth and text length to take
@@ -186,6 +192,11 @@ models:
   ngram: {recipe: ngram}
   static: {recipe: static}
   contrastive: {recipe: contrastive}
+  delta: {recipe: delta}
+  svm: {recipe: svm}
+  impostors: {recipe: impostors}
+  lambdag: {recipe: lambdag}
+  auto: {recipe: auto}
   untrained: {recipe: untrained}
   domain: {recipe: domain}
 

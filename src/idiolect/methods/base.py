@@ -100,7 +100,7 @@ class Method:
     """What a study has to know of a method before any job runs."""
 
     settings: type = NoSettings  # a TypedDict
-    defaults: Mapping[str, Any] = field(default_factory=dict)  # built-in ones are in config.yaml
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # or in config.yaml
     needs: Needs = WITHOUT_TORCH
     embeds: bool = False  # its models are Embedders, and so serve the analyses and fingerprints
     distributed: bool = False  # one training can use several processes
@@ -108,6 +108,7 @@ class Method:
     full_size_on_cpu: bool = False  # `idiolect train` need not cut it down without a GPU
     borrows: type | None = None  # the settings that it takes from the model that `like` names
     lends_settings: bool = False  # `like` may name one of its models
+    needs_training: bool = True  # if not, its name serves as a model: see comparing.py
     depends_on_batch: bool = False  # a pair's score changes with the pairs scored beside it
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from sklearn.preprocessing import normalize
 from idiolect.definitions import imported, source_of
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Fitted, Hardware
+from idiolect.methods.comparing import Untrained
 from idiolect.methods.folder import Description, read_description, write_description
 from idiolect.text.datasets import TextPairs, TrainingData, equal_error_threshold, row_products
 
@@ -148,6 +150,12 @@ def save_model(model: Any, description: Description, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     model.save(folder)
     write_description(folder, description)
+
+
+def untrained_method(name: str, settings: Mapping[str, Any] | None = None) -> Untrained:
+    """`settings` are all of the method's, or None for its defaults."""
+    given = METHODS[name].defaults if settings is None else settings
+    return Untrained(name, partial(_function(name, "comparer"), settings=given))
 
 
 def load_model(folder: Path, hardware: Hardware) -> Any:

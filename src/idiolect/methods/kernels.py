@@ -1,0 +1,152 @@
+"""Similarities between texts, and the two ways to use them: among candidates, and in pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from sklearn.preprocessing import normalize
+
+from idiolect.text.datasets import row_products
+from idiolect.text.ngrams import selecting
+from idiolect.text.samples import Features, Samples
+
+Matrix = NDArray[Any]
+Rows = NDArray[np.intp]
+DENSE_SHARE, DENSE_CELLS = 0.04, 1 << 24
+TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """The dot products of the samples, and of some asked texts with them."""
+
+    among: Matrix
+    asked: Matrix
+    squares: Matrix  # of each asked text with itself
+
+    @staticmethod
+    def of_vectors(samples: Matrix, asked: Matrix) -> Kernel:
+        return Kernel(samples @ samples.T, asked @ samples.T, np.square(asked).sum(axis=1))
+
+    def cosines(self, known: Rows, asked: Rows) -> tuple[Matrix, Matrix]:
+        """Among the known, and of the asked with them, after the known ones' mean is taken off."""
+        among, across = self.among[known][:, known], self.asked[asked][:, known]
+        means, of_asked = among.mean(axis=1), across.mean(axis=1)
+        offsets = means - means.mean()
+        among, across = among - means[:, None] - offsets, across - of_asked[:, None] - offsets
+        lengths = np.sqrt(among.diagonal().clip(TINY))
+        asked_lengths = np.sqrt((self.squares[asked] - 2 * of_asked + means.mean()).clip(TINY))
+        return among / lengths / lengths[:, None], across / lengths / asked_lengths[:, None]
+
+
+def least_squares_svm(among: Matrix, across: Matrix, candidates: int, cost: float) -> Matrix:
+    """Each candidate against the rest (Suykens & Vandewalle, 1999), with targets of 1 and -1.
+
+    The samples lie candidate by candidate, and each has equally many.
+    """
+    targets = 2 * np.eye(candidates).repeat(len(among) // candidates, axis=0) - 1
+    system = among + np.eye(len(among), dtype=among.dtype) / cost
+    sides = np.c_[targets, np.ones(len(among))].astype(among.dtype)
+    solved = linalg.cho_solve(linalg.cho_factor(system, check_finite=False), sides)
+    offsets = solved[:, :-1].sum(axis=0) / solved[:, -1].sum()
+    return np.asarray(across @ (solved[:, :-1] - solved[:, -1:] * offsets) + offsets)
+
+
+class Space:
+    """One kind of n-gram. With `rarity`, each is weighted by its inverse document frequency."""
+
+    def __init__(self, samples: Samples, features: Features, rarity: bool = False) -> None:
+        self.samples, self.features = samples, features
+        rows = samples.rows(features)
+        count, having = rows.shape[0], np.bincount(rows.indices, minlength=rows.shape[1])
+        self.weights = None
+        if rarity:
+            self.weights = (1 + np.log((1 + count) / (1 + np.arange(count + 1)))).astype("f4")[
+                having
+            ]
+        self.rows = self._weighted(rows)
+        # N-grams that many texts have are multiplied far quicker as a dense matrix.
+        used = np.flatnonzero(having)
+        used = used[np.argsort(-having[used], kind="stable")]
+        self.dense = min(int(np.sum(having > max(1, DENSE_SHARE * count))), DENSE_CELLS // count)
+        self.select = selecting(used)
+        self.common, rare = self._parts(self.rows)
+        self.rare = rare.T.tocsr()
+
+    def _weighted(self, rows: sparse.csr_array) -> sparse.csr_array:
+        if self.weights is None:
+            return rows
+        values = rows.data * self.weights[rows.indices]
+        return normalize(
+            sparse.csr_array((values, rows.indices, rows.indptr), rows.shape), copy=False
+        )
+
+    def _parts(self, rows: sparse.csr_array) -> tuple[Matrix, sparse.csr_array]:
+        selected = self.select(rows)
+        return selected[:, : self.dense].toarray(), selected[:, self.dense :]
+
+    def read(self, texts: Sequence[str]) -> sparse.csr_array:
+        return self._weighted(self.samples.read(self.features, texts))
+
+    def products(self, rows: sparse.csr_array) -> Matrix:
+        """Of each row with each sample."""
+        common, rare = self._parts(rows)
+        return np.asarray(common @ self.common.T + (rare @ self.rare).toarray())
+
+    @cached_property
+    def among(self) -> Matrix:
+        return self.products(self.rows)
+
+    def kernel(self, texts: Sequence[str]) -> Kernel:
+        same = list(texts) == list(self.samples.texts)
+        across = self.among if same else self.products(self.read(texts))
+        return Kernel(self.among, across, np.ones(len(texts), np.float32))
+
+
+def standardised(scores: Matrix, with_cohort: Matrix, pairs: NDArray[np.int64]) -> Matrix:
+    """Symmetric score normalisation: by how many deviations a pair's score exceeds those of
+    each of its texts with other writers. What a whole register shares then counts for nothing."""
+    means, deviations = with_cohort.mean(axis=1), with_cohort.std(axis=1) + 1e-6
+    return np.asarray(((scores[:, None] - means[pairs]) / deviations[pairs]).mean(axis=1))
+
+
+class DampedCosine:
+    """The standardised cosine of two texts, about the cohort's mean and with some directions damped.
+
+    Each row of `directions` is one, as weights on the cohort's samples. With D for their vectors,
+    two texts' product is x (I + D'D / ridge)^-1 y, which needs only products with the samples.
+    """
+
+    def __init__(self, space: Space, cohort: Rows, directions: Matrix, ridge: float) -> None:
+        self.space, self.cohort = space, cohort
+        among = space.among[cohort][:, cohort].astype(np.float64)
+        self.means = among.mean(axis=1)
+        centred = self._centred(among)
+        spread = directions @ centred @ directions.T
+        typical = max(TINY, float(spread.trace()) / max(1, len(spread)))
+        factor = linalg.cholesky(spread + ridge * typical * np.eye(len(spread)), lower=True)
+        self.axes = linalg.solve_triangular(factor, directions, lower=True).T
+        along = centred @ self.axes
+        self.damping = np.eye(len(cohort)) - self.axes @ along.T
+        self.lengths = np.sqrt((centred.diagonal() - np.square(along).sum(axis=1)).clip(TINY))
+
+    def _centred(self, products: Matrix) -> Matrix:
+        return products - products.mean(axis=1, keepdims=True) - self.means + self.means.mean()
+
+    def __call__(self, texts: Sequence[str], pairs: NDArray[np.int64]) -> Matrix:
+        rows = self.space.read(texts)
+        products = self.space.products(rows)[:, self.cohort].astype(np.float64)
+        centred, means = self._centred(products), products.mean(axis=1)
+        along = centred @ self.axes
+        squares = 1 - 2 * means + self.means.mean() - np.square(along).sum(axis=1)
+        lengths = np.sqrt(squares.clip(TINY))
+        raw = row_products(rows, pairs) - means[pairs].sum(axis=1) + self.means.mean()
+        cosines = (raw - row_products(along, pairs)) / lengths[pairs].prod(axis=1)
+        with_cohort = centred @ self.damping / lengths[:, None] / self.lengths
+        return standardised(cosines, with_cohort, pairs)

@@ -1,0 +1,90 @@
+"""The known or reference texts that a method without training compares with, counted once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from idiolect.text import ngrams
+from idiolect.text.ngrams import Codes, Row, Tokens
+
+KEPT_WORDS = 200  # the rest are masked
+WORDS, CHARACTERS, MASKED = 2, 4, 3  # the longest n-gram of each kind
+REMEMBERED = 8192  # texts
+FILE = "samples.npz"
+Features = Literal["frequencies", "words", "characters", "masked"]
+
+
+class Samples:
+    """It holds only what a method asked for. Stored, that is counts and masked text."""
+
+    def __init__(self, texts: Sequence[str], stored: dict[str, NDArray[Any]] | None = None) -> None:
+        self.texts, self.arrays = texts, stored or {}
+        remembered = REMEMBERED + len(texts)
+        self.tokens = lru_cache(remembered)(Tokens.of)
+        self._row = lru_cache(4 * remembered)(self._count)
+
+    @staticmethod
+    def load(folder: Path) -> Samples:
+        with np.load(folder / FILE) as stored:
+            return Samples([], dict(stored))
+
+    def save(self, folder: Path) -> None:
+        np.savez_compressed(folder / FILE, allow_pickle=False, **self.arrays)
+
+    @cached_property
+    def kept(self) -> Codes:
+        if "kept" not in self.arrays:
+            self.arrays["kept"] = ngrams.widespread(map(self.tokens, self.texts), KEPT_WORDS)
+        return self.arrays["kept"]
+
+    @cached_property
+    def lengths(self) -> NDArray[np.int64]:
+        """In tokens."""
+        if "lengths" not in self.arrays:
+            self.arrays["lengths"] = np.array([len(self.tokens(text).types) for text in self.texts])
+        return self.arrays["lengths"]
+
+    def _count(self, features: Features, text: str) -> Row:
+        tokens = self.tokens(text)
+        if features == "frequencies":
+            return tokens.word_frequencies()
+        if features == "words":
+            codes, longest = tokens.written[tokens.types], WORDS
+        elif features == "characters":
+            codes, longest = ngrams.characters(text), CHARACTERS
+        else:
+            codes, longest = tokens.masked(self.kept), MASKED
+        return ngrams.root_frequencies(codes, longest, len(tokens.types))
+
+    def read(self, features: Features, texts: Sequence[str]) -> sparse.csr_array:
+        """A row for each of any texts."""
+        return ngrams.stacked([self._row(features, text) for text in texts])
+
+    def rows(self, features: Features) -> sparse.csr_array:
+        """A row for each sample."""
+        names = [f"{features}.{part}" for part in ("values", "slots", "starts")]
+        if names[0] not in self.arrays:
+            rows = self.read(features, self.texts)
+            self.arrays |= zip(names, (rows.data, rows.indices, rows.indptr), strict=True)
+        values, slots, starts = (self.arrays[name] for name in names)
+        return sparse.csr_array((values, slots, starts), (len(starts) - 1, ngrams.SLOTS))
+
+    def stream(self, text: str) -> Codes:
+        """The sentences of any text, masked and in lower case."""
+        tokens = self.tokens(text)
+        return tokens.in_sentences(tokens.masked(self.kept, cased=False))
+
+    @cached_property
+    def streams(self) -> list[Codes]:
+        if "streams" not in self.arrays:
+            streams = [*map(self.stream, self.texts)]
+            self.arrays["streams"] = np.concatenate(streams)
+            self.arrays["stream_ends"] = np.cumsum([*map(len, streams)])
+        return np.split(self.arrays["streams"], self.arrays["stream_ends"][:-1])
