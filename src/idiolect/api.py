@@ -1,20 +1,19 @@
-"""A trained model, as Python users and the command line hold it."""
+"""A trained model or a method that needs no training, as Python users and the command line hold it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
-import polars as pl
 from numpy.typing import NDArray
 from sklearn.preprocessing import normalize
 
 from idiolect import machine
-from idiolect.corpus.cleaning import tidy
+from idiolect.config.checks import section
 from idiolect.corpus.decoding import well_formed
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
@@ -22,17 +21,26 @@ from idiolect.evaluation.sides import text_vectors
 from idiolect.forensic import verdicts
 from idiolect.forensic.explanation import is_english
 from idiolect.forensic.population import Population
+from idiolect.forensic.preparation import prepared
 from idiolect.forensic.reference import Masking, Reference
+from idiolect.forensic.untrained import reference_for
 from idiolect.forensic.verdicts import Verdict
-from idiolect.methods.base import Hardware
-from idiolect.methods.folder import read_description, require_intact
-from idiolect.methods.models import ignores_layout, load_model
+from idiolect.methods.base import METHODS, Hardware
+from idiolect.methods.comparing import Untrained
+from idiolect.methods.delta import DeltaVectors
+from idiolect.methods.folder import Description, read_description, require_intact
+from idiolect.methods.models import CosineModel, ignores_layout, load_model, untrained_method
 from idiolect.text import normalisation
 
 Texts = str | Iterable[str]
 Others = str | PathLike[str] | Mapping[Any, Texts] | Reference
 MASKS, FREQUENT_WORDS = ("posnoise", "frequent"), 300
 MASK_ALONE = "A mask needs a reference: the model's own calibration holds only for unmasked texts."
+WITHOUT_TRAINING = ("auto", "delta", "svm", "impostors", "lambdag")
+NEEDS_REFERENCE = (
+    "`{}` has not been trained, so it needs a reference to verify: give --reference other "
+    "writers' texts of the same kind, or solved problems."
+)
 
 
 def _strings(texts: Texts) -> list[str]:
@@ -45,8 +53,23 @@ def _strings(texts: Texts) -> list[str]:
 class Model:
     """`embed`, `verify` and `reference` are public. The rest is not."""
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
-        self.folder = Path(folder)
+    def __init__(self, folder: str | PathLike[str], **settings: Any) -> None:
+        self.folder, self.calibration = Path(folder), cast(Calibration | None, None)
+        if str(folder) in WITHOUT_TRAINING and not self.folder.is_dir():
+            name, method = str(folder), METHODS[str(folder)]
+            if settings:
+                settings = section(method.settings, {**method.defaults, **settings}, name)
+            settings = {**method.defaults, **settings, "layout": "ignored"}
+            self.description = Description(name, settings, 0, summary="It needs no training.")
+            self.network = untrained_method(name, settings)
+            return
+        if settings:
+            raise IdiolectError(f"{folder} is a model's folder, whose settings cannot change.")
+        if not self.folder.exists():
+            raise IdiolectError(
+                f"{folder} is not a whole model folder, as it does not exist, nor a method that "
+                f"needs no training: {', '.join(WITHOUT_TRAINING)}."
+            )
         self.description = read_description(self.folder)
         require_intact(self.folder)
         hardware = Hardware(machine.cores(), machine.has_gpu(), require_gpu=False, compile=False)
@@ -57,13 +80,27 @@ class Model:
             cause = repr(error).partition("\\n")[0]
             raise IdiolectError(f"The model in {folder} is damaged: {cause}") from None
 
+    @property
+    def is_untrained(self) -> bool:
+        return isinstance(self.network, Untrained)
+
+    @cached_property
+    def method(self) -> Any:
+        """What compares with a reference or with known texts. A folder of a method that needs no
+        training then gives only its settings."""
+        recipe = self.description.recipe
+        if self.is_untrained or METHODS[recipe].needs_training:
+            return self.network
+        return untrained_method(recipe, self.description.settings)
+
     def prepared(self, texts: Texts) -> list[str]:
-        """As the training texts were, so that a line ending or an address is not style."""
-        given, blind = _strings(texts), ignores_layout(self.description.settings)
-        # Garbling is repaired first, as tidying removes characters that the repair needs.
-        plain = [*map(normalisation.plain_typography, given)] if blind else given
-        tidied = tidy(pl.Series(plain, dtype=pl.String)).to_list()
-        return [*map(normalisation.unwrapped, tidied)] if blind else tidied
+        return prepared(_strings(texts), ignores_layout(self.description.settings))
+
+    def embedder(self, texts: Sequence[str]) -> Any:
+        """`delta` takes its words and their z-scores from the prepared texts that it is to embed."""
+        if self.description.recipe != "delta" or not self.is_untrained:
+            return self.network
+        return CosineModel(DeltaVectors(texts, self.description.settings["words"]))
 
     def as_side(self, texts: Texts, name: str) -> list[str]:
         if not (side := [text for text in self.prepared(texts) if text.split()]):
@@ -73,7 +110,9 @@ class Model:
     def embed(self, texts: Texts) -> NDArray[np.float32]:
         """One unit vector a text, from all of it."""
         cleaned = self.prepared(texts)
-        return np.asarray(normalize(text_vectors(self.network, cleaned or [""])))[: len(cleaned)]
+        return np.asarray(normalize(text_vectors(self.embedder(cleaned), cleaned or [""])))[
+            : len(cleaned)
+        ]
 
     @cached_property
     def _function_words(self) -> set[str]:
@@ -82,8 +121,7 @@ class Model:
 
         return set(read_function_words(CONFIG / "function_words.txt"))
 
-    def _masking(self, population: Population, mask: str | None) -> Masking:
-        writers = [member.texts for member in population.members]
+    def masking(self, writers: Sequence[Sequence[str]], mask: str | None) -> Masking:
         if mask is None:
             return list
         if mask == "frequent":
@@ -103,7 +141,7 @@ class Model:
         if mask not in (None, *MASKS):
             raise IdiolectError(f"The mask is {mask!r}, but should be {' or '.join(MASKS)}.")
         if isinstance(others, Reference):
-            if others.model is not self.network or mask:
+            if others.model is not self.method or mask:
                 raise IdiolectError(
                     "A prepared reference keeps the model and the mask that made it."
                 )
@@ -123,7 +161,8 @@ class Model:
             population = read_population(Path(others), options, self.prepared)
         else:
             raise IdiolectError("A reference should be a path, or a dict of each author's texts.")
-        return Reference(self.network, population, self._masking(population, mask))
+        writers = [member.texts for member in population.members]
+        return reference_for(self.method, population, self.masking(writers, mask))
 
     def verify(
         self,
@@ -139,6 +178,8 @@ class Model:
             scale = self.reference(reference, mask).for_case(*sides)
             verdict = verdicts.judge_on_reference(scale, *sides)
             explanation = partial(verdicts.explained_on_reference, scale)
+        elif self.is_untrained:
+            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
         elif mask:
             raise IdiolectError(MASK_ALONE)
         else:
@@ -153,6 +194,8 @@ class Model:
         )
 
     def calibrated(self) -> Calibration:
+        if self.is_untrained:
+            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
         if self.calibration is None:
             hint = "give --reference, or use one from `idiolect train` or a study's calibrated/"
             reason = self.description.facts.get("uncalibrated", hint)

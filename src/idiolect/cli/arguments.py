@@ -7,7 +7,10 @@ from idiolect.corpus.formats.registry import FORMATS
 
 FIELDS = ("author", "text", "domain", "time", "thread")
 CORPUS = "a table, a folder for each author, the export of a chat or a site, or a known dump"
-MODEL = "a folder from `idiolect train`, or from a study's calibrated/"
+MODEL = (
+    "a folder from `idiolect train` or a study's calibrated/; or a method that needs no training: "
+    "auto (the best), delta, svm, impostors or lambdag"
+)
 
 
 def _count(written: str) -> int:
@@ -20,6 +23,27 @@ def _share(written: str) -> float:
     if not 0 < float(written) < 1:
         raise ArgumentTypeError("it should lie between 0 and 1")
     return float(written)
+
+
+def _setting(written: str) -> tuple[str, object]:
+    import yaml  # here, so that --help need not wait for it
+
+    try:
+        key, value = written.split("=", 1)
+        return key, yaml.safe_load(value)
+    except (ValueError, yaml.YAMLError):
+        raise ArgumentTypeError("--set takes KEY=VALUE, as in --set words=300.") from None
+
+
+def _settings(command: ArgumentParser, whose: str = "of a method that needs no training") -> None:
+    command.add_argument(
+        "--set",
+        type=_setting,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help=f"a setting {whose}",
+    )
 
 
 def _reading(command: ArgumentParser) -> None:
@@ -64,7 +88,9 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     def command(name: str, purpose: str, *positionals: str) -> ArgumentParser:
         added = choices.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         for positional in positionals:
-            meaning = {"model": MODEL, "corpus": CORPUS}.get(positional, "PAN's JSON Lines")
+            meaning = {"model": MODEL, "corpus": CORPUS}.get(
+                positional, "PAN's JSON Lines, or its older text file"
+            )
             added.add_argument(positional, type=Path, metavar=positional.upper(), help=meaning)
         added.add_argument("--json", action="store_true", help="print the result as JSON")
         commands[name] = added
@@ -84,13 +110,12 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     train.add_argument("--model", default="static", help="static (default), ..., or your module")
     train.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     train.add_argument("--force", action="store_true", help="replace the model that is in DIR")
-    train.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of the model"
-    )
+    _settings(train, "of the model")
     _shaping(train)
 
     embed = command("embed", "Write a vector for each text of a corpus.", "model", "corpus")
     embed.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.parquet")
+    _settings(embed)
     _reading(embed)
 
     export = command("export", "Write a folder that sentence-transformers loads.", "model")
@@ -101,10 +126,13 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     for side in "ab":
         verify.add_argument(f"-{side}", type=Path, nargs="+", metavar="FILE", help="one side")
     verify.add_argument("--explain", action="store_true", help="show the words that mattered")
-    verify.add_argument("--pairs", type=Path, help="PAN's pairs.jsonl, in place of two sides")
+    verify.add_argument(
+        "--pairs", type=Path, help="PAN's pairs.jsonl or folder of problems, in place of two sides"
+    )
     verify.add_argument("-o", "--output", type=Path, help="the answers to --pairs")
     verify.add_argument("--report", type=Path, metavar="FILE.html", help="write the case as a page")
     _against_others(verify)
+    _settings(verify)
     _reading(verify)
 
     attribute = command("attribute", "Rank the authors who may have written a text.", "model")
@@ -113,8 +141,12 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     attribute.add_argument(
         "--false-accepts", type=_share, default=0.05, metavar="RATE", help="0.05 by default"
     )
+    attribute.add_argument(
+        "--closed", action="store_true", help="the author is one of the known: always name the best"
+    )
     attribute.add_argument("--top", type=_count, default=5, help="candidates to list")
     _against_others(attribute)
+    _settings(attribute)
     _reading(attribute)
 
     explore = command("explore", "Draw a corpus's trees, map and accuracy on one page.", "corpus")
@@ -140,10 +172,12 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     explore.add_argument(
         "--max-documents", type=_count, default=3000, metavar="N", help="3000 by default"
     )
+    _settings(explore)
     _reading(explore)
 
     profile = command("profile", "Describe authors against their corpus.", "model", "corpus")
     profile.add_argument("--author", metavar="NAME", help="one author in full")
+    _settings(profile)
     _reading(profile)
 
     command("evaluate", "Score answers with PAN's measures.", "answers", "truth")

@@ -1,4 +1,4 @@
-"""The commands that ask who wrote a text: `verify`, `attribute` and `evaluate`."""
+"""The commands that ask whether two sides have one author: `verify` and `evaluate`."""
 
 import json
 import logging
@@ -8,33 +8,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import pandas as pd
-from scipy.special import expit
 
 from idiolect.api import MASK_ALONE, Model
 from idiolect.cli.output import aligned, show
 from idiolect.errors import IdiolectError
-from idiolect.evaluation.pan import ABSTAINS, evaluate_answers, read_pairs
+from idiolect.evaluation.pan import evaluate_answers
 from idiolect.files import atomically
-from idiolect.forensic.attribution import (
-    Candidates,
-    CandidatesOnReference,
-    credited,
-    without_copies,
-)
-from idiolect.forensic.batches import ByCalibration, ByReference
+from idiolect.forensic.batches import PAIRS_PER_ROUND, ByCalibration, ByReference, pan_values
 from idiolect.forensic.reference import Reference
 from idiolect.forensic.verdicts import NOT_GRADED, Verdict, ratio, validation_in_words
+from idiolect.methods.folder import DESCRIPTION
 from idiolect.progress import progress
 from idiolect.workflow.installation import WORKFLOW
-from idiolect.workflow.opening import opened, read_texts
+from idiolect.workflow.opening import read_texts
+from idiolect.workflow.problems import read_problems
 
 log = logging.getLogger(__name__)
 
-PAIRS_PER_ROUND = 256
 USAGE = "Give two sides (A.txt B.txt, or -a FILE... -b FILE...), or --pairs FILE with -o FILE."
 EVIDENCE = {
     "style": "Style: what a function word or mark adds to log10 of the ratio (+ for one author):",
@@ -67,7 +57,7 @@ def _verdict_lines(verdict: Verdict) -> Iterator[str]:
     yield from warnings
 
 
-def _reference(model: Model, given: Namespace, with_flags: bool = True) -> Reference | None:
+def reference_given(model: Model, given: Namespace, with_flags: bool = True) -> Reference | None:
     if given.reference is None:
         if given.mask:
             raise IdiolectError(MASK_ALONE)
@@ -86,8 +76,11 @@ def _require_unused(output: Path, inputs: Sequence[Path | None]) -> None:
 
 
 def _answer_pairs(given: Namespace) -> None:
-    model, pairs = Model(given.model), read_pairs(given.pairs)
-    reference = _reference(model, given)
+    model, problems = (
+        Model(given.model, **dict(given.set)),
+        read_problems(given.pairs, given.encoding),
+    )
+    reference = reference_given(model, given)
     weigher = (
         ByReference(reference) if reference else ByCalibration(model.network, model.calibrated())
     )
@@ -97,11 +90,12 @@ def _answer_pairs(given: Namespace) -> None:
         partial.open("w", encoding="utf-8") as answers,
         progress("Verifying", "pairs") as counter,
     ):
-        while batch := list(islice(pairs, PAIRS_PER_ROUND)):
-            texts = model.prepared(text for _, pair in batch for text in pair)
-            llr, flags = weigher.weigh([*zip(texts[::2], texts[1::2], strict=True)])
-            values = np.where(flags["unanswered"], ABSTAINS, expit(llr))
-            for row, (id_, _) in enumerate(batch):
+        while batch := list(islice(problems, PAIRS_PER_ROUND)):
+            texts = iter(model.prepared(text for _, a, b in batch for text in (*a, *b)))
+            cases = [([*islice(texts, len(a))], [*islice(texts, len(b))]) for _, a, b in batch]
+            llr, flags = weigher.weigh(cases)
+            values = pan_values(llr, flags)
+            for row, (id_, _, _) in enumerate(batch):
                 warnings = [name for name, flagged in flags.items() if flagged[row]]
                 answer = {"id": id_, "value": float(values[row])}
                 print(
@@ -124,8 +118,8 @@ def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
     if given.report and given.report.suffix.lower() not in (".html", ".htm"):
         raise IdiolectError(f"The report is a web page: name {given.report} *.html.")
     a, b = (read_texts(paths, given.encoding) for paths in files)
-    model = Model(given.model)
-    reference = _reference(model, given)
+    model = Model(given.model, **dict(given.set))
+    reference = reference_given(model, given)
     if given.report and not reference:
         model.calibrated()
     verdict = model.verify(a, b, given.explain or bool(given.report), reference)
@@ -139,9 +133,10 @@ def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
             "A": files[0],
             "B": files[1],
             "Reference": [given.reference] if reference else [],
+            "Model": [] if model.is_untrained else [model.folder / DESCRIPTION],
         }
         write_case_report(
-            Case(verdict, sides, trials, model.folder, sources, given.mask),
+            Case(verdict, sides, trials, model.description, sources, given.mask),
             code_version(WORKFLOW),
             given.report,
         )
@@ -163,57 +158,6 @@ def verify(given: Namespace) -> None:
         _answer_case(given, sides)
     else:
         raise IdiolectError(USAGE)
-
-
-def _attribution_lines(answers: list[dict[str, Any]]) -> Iterator[str]:
-    for answer in answers:
-        warnings = [f"  Warning: {warning}" for warning in answer["warnings"]]
-        if any(row["verbal"] == NOT_GRADED for row in answer["candidates"]):
-            yield warnings.pop(0).strip()
-        yield f"{answer['questioned']}: {answer['author'] or 'none of them'}"
-        rows = [
-            (row["author"], ratio(row["likelihood_ratio"]), row["verbal"].partition(",")[0])
-            for row in answer["candidates"]
-        ]
-        yield from aligned([("candidate", "ratio", ""), *rows])
-        yield (
-            f"  Someone else is taken for a candidate up to {answer['false_accept_rate']:.1%} "
-            f"of the time, measured on {answer['measured_on']}."
-        )
-        yield f"  {answer['population']}"
-        yield from (
-            [f"  {validation_in_words(answer['validation'])}"] if answer["validation"] else []
-        )
-        yield from warnings
-
-
-def attribute(given: Namespace) -> None:
-    questioned = [read_texts([path], given.encoding) for path in given.questioned]
-    model = Model(given.model)
-    sides = [
-        model.as_side(texts, str(path))
-        for texts, path in zip(questioned, given.questioned, strict=True)
-    ]
-    # The flags describe --known, and so a reference only if it is a file of the same kind.
-    alike = bool(given.reference and given.reference.suffixes == given.known.suffixes != [])
-    if not (reference := _reference(model, given, with_flags=alike)):
-        model.calibrated()
-    with opened(given.known, vars(given)) as corpus:
-        corpus.funnel.require_authors(1, "to compare with")
-        texts = pd.read_parquet(corpus.cleaned, columns=["author", "text"])
-    texts["text"] = model.prepared(texts["text"])
-    known, holders = without_copies(texts.groupby("author")["text"].agg(list).to_dict(), sides)
-    candidates = (
-        CandidatesOnReference(reference, known)
-        if reference
-        else Candidates(model.network, model.calibrated(), known)
-    )
-    answers = [
-        {"questioned": str(path)}
-        | credited(candidates.attribute(side, given.false_accepts, given.top), filed)
-        for path, side, filed in zip(given.questioned, sides, holders, strict=True)
-    ]
-    show(answers, _attribution_lines(answers), given.json)
 
 
 def evaluate(given: Namespace) -> None:

@@ -16,6 +16,8 @@ def execute(given: Namespace) -> None:
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
         raise IdiolectError(f"{given.output} is in use. Name a new or an empty folder.")
     model = Model(given.model)
+    if model.is_untrained:
+        raise IdiolectError(f"`{given.model}` has not been trained, so it has nothing to export.")
     output.parent.mkdir(parents=True, exist_ok=True)
     # An empty folder that exists stays the same one: a shell may be in it, or it may be a mount.
     near = output if output.exists() else output.parent

@@ -17,7 +17,7 @@ COMMANDS = {
     "export": "export.execute",
     "profile": "vectors.profile",
     "verify": "casework.verify",
-    "attribute": "casework.attribute",
+    "attribute": "attribute.execute",
     "explore": "explore.execute",
     "evaluate": "casework.evaluate",
 }

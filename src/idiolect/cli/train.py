@@ -7,9 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
-import yaml
 from filelock import FileLock, Timeout
 
 from idiolect import machine
@@ -91,14 +89,6 @@ def install(new: Path, output: Path) -> None:
     shutil.rmtree(whole)
 
 
-def _settings(assignments: list[str]) -> dict[str, Any]:
-    try:
-        parts = (assignment.split("=", 1) for assignment in assignments)
-        return {key: yaml.safe_load(value) for key, value in parts}
-    except (ValueError, yaml.YAMLError):
-        raise IdiolectError("--set takes KEY=VALUE, as in --set epochs=3.") from None
-
-
 def _study(suited: Suited, given: Namespace, gpu: bool) -> Study:
     name, listed = (
         given.model,
@@ -110,7 +100,7 @@ def _study(suited: Suited, given: Namespace, gpu: bool) -> Study:
         suited.set(models={name: {"recipe": name}})
     if encoder := suited.config.get("recipes", {}).get("siamese", {}).get("encoder"):
         suited.set(models={"sbert": {"encoder": encoder}})  # it overrides its recipe's encoder
-    suited.set(models={name: {"layout": "ignored"} | _settings(given.set)})
+    suited.set(models={name: {"layout": "ignored"} | dict(given.set)})
     if not planned(suited.config).models[name].method.full_size_on_cpu:
         why = "there is no GPU, so the model is made smaller and training cut short (see --set)"
         suited.set(None if gpu else why, **read_preset("gpu" if gpu else "train-cpu"))

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from sklearn.preprocessing import normalize
 
 from idiolect.api import Model
 from idiolect.cli.output import aligned, show
@@ -17,6 +18,7 @@ from idiolect.evaluation.sides import TEXTS_PER_CALL, text_vectors
 from idiolect.files import atomically
 from idiolect.forensic.profiles import profiles
 from idiolect.progress import progress
+from idiolect.text.datasets import LabelledPairs, equal_error_threshold, row_products
 from idiolect.workflow.opening import opened
 
 MEASURES = ("distinctiveness", "consistency")
@@ -27,17 +29,23 @@ def embed(given: Namespace) -> None:
         raise IdiolectError(f"The vectors are written as Parquet: name {given.output} *.parquet.")
     if given.output.resolve() == given.corpus.resolve():
         raise IdiolectError(f"{given.output} is the corpus. Choose another file to write.")
-    model = Model(given.model)
-    width = model.embed([]).shape[1]
+    model = Model(given.model, **dict(given.set))
 
     def embedded(batch: pa.RecordBatch) -> pa.RecordBatch:
-        vectors = model.embed(batch["text"].to_pylist()).ravel()
+        vectors = normalize(
+            text_vectors(embedder, model.prepared(batch["text"].to_pylist()))
+        ).ravel()
         column = pa.FixedSizeListArray.from_arrays(vectors, width)
         return batch.drop_columns(["text", "thread", "item"]).append_column("vector", column)
 
     with opened(given.corpus, vars(given)) as corpus, atomically(given.output) as partial:
         corpus.funnel.require_authors(1, "to embed")
         file = pq.ParquetFile(corpus.cleaned)
+        whole = (
+            model.prepared(file.read(["text"])["text"].to_pylist()) if model.is_untrained else []
+        )
+        embedder = model.embedder(whole)
+        width = text_vectors(embedder, [""]).shape[1]
         texts, batches = file.metadata.num_rows, map(embedded, file.iter_batches(TEXTS_PER_CALL))
         with progress("Writing", "texts", texts) as counter:
             first = next(batches)
@@ -73,13 +81,19 @@ def _in_full(found: dict[str, Any], authors: int) -> Iterator[str]:
 
 
 def profile(given: Namespace) -> None:
-    model = Model(given.model)
+    model = Model(given.model, **dict(given.set))
     with opened(given.corpus, vars(given)) as corpus:
         corpus.funnel.require_authors(2, "to compare authors")
         texts = pd.read_parquet(corpus.cleaned, columns=["text_id", "author", "time", "text"])
     author = None if given.author is None else find_author(given.author, set(texts["author"]))
-    vectors = text_vectors(model.network, texts["text"].tolist())
-    found = profiles(texts, vectors, model.description.threshold)
+    written, threshold = texts["text"].tolist(), model.description.threshold
+    if model.is_untrained:
+        written = model.prepared(written)
+    vectors = text_vectors(model.embedder(written), written)
+    if model.is_untrained:  # it has no threshold but what this corpus gives
+        pairs = LabelledPairs.drawn_from(written, texts["author"].tolist(), 0)
+        threshold = equal_error_threshold(pairs.same_author, row_products(vectors, pairs.rows))
+    found = profiles(texts, vectors, threshold)
     if author is not None:
         show(found[author], _in_full(found[author], len(found)), given.json)
         return

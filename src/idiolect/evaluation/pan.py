@@ -1,6 +1,7 @@
 """The files and the measures of PAN's authorship verification task (Kestemont et al., 2020)."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,22 +18,34 @@ ABSTAINS, SUREST = 0.5, 1e-6  # a wrong answer of 0 or 1 would make Cllr infinit
 Value = TypeVar("Value")
 
 
+def _from_line(line: str, field: str) -> dict[str, Any]:
+    """PAN 2013 to 2015 have a problem's name and then its answer, which may be Y, N or `-`."""
+    name, value = re.split(r"[\s,;]+(?=[^\s,;]+$)", line.strip())
+    answers = {"Y": True, "N": False, "-": ABSTAINS}
+    return {"id": name, field: answers[value.upper()] if value.upper() in answers else float(value)}
+
+
 def _records(
     path: Path, field: str, convert: Callable[[Any], Value]
 ) -> Iterator[tuple[Any, Value]]:
-    seen = set()
+    seen, plain = set(), None
     with path.open("rb") as stream:
         for number, line in enumerate(TextLines(stream, stream.peek(256), str(path), None), 1):
             if not line.strip():
                 continue
+            if plain is None:
+                plain = field != "pair" and path.suffix != ".jsonl" and line.strip()[0] not in "{["
             try:
-                record = json.loads(line, strict=False)
+                record = _from_line(line, field) if plain else json.loads(line, strict=False)
                 found = record["id"], convert(record[field])
             except (ValueError, KeyError, TypeError, RecursionError) as error:
-                raise IdiolectError(
-                    f"{path}, line {number}, should be a JSON record with `id` and `{field}`: "
-                    f"{'it lacks ' * isinstance(error, KeyError)}{error}."
-                ) from None
+                wanted = (
+                    f"a problem's name and then {'Y or N' if field == 'same' else 'its answer'}"
+                    if plain
+                    else f"a JSON record with `id` and `{field}`: "
+                    f"{'it lacks ' * isinstance(error, KeyError)}{error}"
+                )
+                raise IdiolectError(f"{path}, line {number}, should be {wanted}.") from None
             if str(found[0]) in seen:
                 raise IdiolectError(f"{path}, line {number}, repeats the id {found[0]!r}.")
             seen.add(str(found[0]))
@@ -64,9 +77,13 @@ def read_pairs(path: Path) -> Iterator[tuple[Any, list[str]]]:
     return _records(path, "pair", _two_texts)
 
 
+def read_truth(path: Path) -> dict[str, bool]:
+    return {str(id_): value for id_, value in _records(path, "same", _flag)}
+
+
 def read_solved(pairs: Path, truth: Path) -> Iterator[tuple[str, list[str], bool]]:
     """Each pair's id, its two texts and its answer."""
-    known = {str(id_): value for id_, value in _records(truth, "same", _flag)}
+    known = read_truth(truth)
     for id_, texts in read_pairs(pairs):
         if str(id_) not in known:
             raise IdiolectError(f"{truth} has no answer for the pair {id_!r} of {pairs}.")
@@ -93,7 +110,7 @@ def pan_measures(same: Truth, values: Values) -> dict[str, float]:
 def evaluate_answers(answers: Path, truth: Path) -> tuple[dict[str, float], int]:
     """The measures, and how many pairs have no answer, which counts as abstaining."""
     given = {str(id_): value for id_, value in _records(answers, "value", _probability)}
-    known = {str(id_): value for id_, value in _records(truth, "same", _flag)}
+    known = read_truth(truth)
     if unknown := given.keys() - known.keys():
         raise IdiolectError(
             f"{len(unknown)} answers, such as {min(unknown)!r}, are not in {truth}."

@@ -13,7 +13,7 @@ from sklearn.preprocessing import normalize
 from idiolect.corpus.schema import read_texts
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
-from idiolect.methods.models import scores_of
+from idiolect.methods.models import LayoutBlind, scores_of
 from idiolect.progress import progress
 from idiolect.text.datasets import TextPairs, row_products
 
@@ -41,7 +41,9 @@ def embeds(model: Any) -> bool:
 def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
     """Each one's length grows with its text, so that sums of them weigh every window alike."""
     if not embeds(model):
-        raise IdiolectError("This model only scores pairs. Use one that embeds, such as `static`.")
+        raise IdiolectError(
+            "This model only scores pairs. Use one that embeds, such as `static` or `delta`."
+        )
     parts = []
     with progress("Embedding", "texts", len(texts)) as counter:
         for start in range(0, len(texts), TEXTS_PER_CALL):
@@ -84,4 +86,9 @@ def compare(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDAr
     """A score for each pair of positions in `sides`."""
     if embeds(model):
         return row_products(side_vectors(model, sides), pairs).astype(np.float64)
+    if getattr(
+        model.model if isinstance(model, LayoutBlind) else model, "reads_whole_sides", False
+    ):
+        whole = TextPairs([" ".join(side) for side in sides], pairs, np.ones(len(pairs), bool))
+        return scores_of(model, whole).astype(np.float64)
     return _by_windows(model, sides, pairs)

@@ -3,23 +3,27 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, cached_property
 from random import Random
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.preprocessing import normalize
 
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration
-from idiolect.evaluation.sides import Side, side_vectors, words_in
+from idiolect.evaluation.sides import Side, text_vectors, words_in
 from idiolect.evaluation.trials import first_words_of
 from idiolect.forensic import verdicts
+from idiolect.forensic.amounts import in_portions, portion_words
 from idiolect.forensic.population import CopyFinder
 from idiolect.forensic.reference import Reference
 
 FEWEST_CANDIDATES = 10  # with fewer, the candidates are too few to stand in for other authors
 PROBES, PROBES_EACH, LONGEST_PROBE = 400, 10, 3200
+MOST_TURNED_AWAY = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,28 +45,40 @@ class NonTargets:
         return float(1 - (1 - share) ** self.draws)
 
 
-def _answer(
+def open_answer(
     known: Mapping[str, Side],
     llr: NDArray[np.float64],
     bound: float,
     non_targets: list[NonTargets],
+    targets: NDArray[np.float64],
     rate: float,
     listed: int,
     unlike: list[str],
     warnings: list[str],
 ) -> dict[str, Any]:
-    """`unlike` are the warnings that the population does not fit the texts."""
+    """`targets` are the ratios of same-author trials, and `unlike` the warnings that the population
+    does not fit the texts."""
     threshold = max(0, *(trials.threshold(rate) for trials in non_targets))
     accepted = max(trials.false_accept_rate(threshold) for trials in non_targets)
-    names, order = list(known), np.argsort(-llr, kind="stable")
+    names, order, listed = list(known), np.argsort(-llr, kind="stable"), max(1, listed)
     if accepted > rate + 1e-9:
         warnings = [
             *warnings,
             f"There are too few trials to reach a false-accept rate of {rate:g}.",
         ]
+    named = llr[order[0]] > threshold
+    turned_away = float(np.mean(targets <= threshold)) if len(targets) else None
+    if not named and (turned_away or 0) > MOST_TURNED_AWAY:
+        warnings = [
+            *warnings,
+            '"None of them" says little here, as most true authors get it too. If one of the '
+            "candidates is sure to be the author, use --closed.",
+        ]
     return {
-        "author": names[order[0]] if llr[order[0]] > threshold else None,
+        "author": names[order[0]] if named else None,
         "false_accept_rate": accepted,
+        "false_reject_rate": turned_away,
+        "same_author_trials": len(targets),
         "measured_on": " and ".join(
             f"{len(trials.ratios)} {trials.source}" for trials in non_targets
         ),
@@ -79,30 +95,65 @@ def _answer(
     }
 
 
+def _probe_words(words: int) -> int:
+    """Rounded, so that questioned texts of like length share their trials."""
+    return min(LONGEST_PROBE, round(2 ** (round(2 * math.log2(words)) / 2)))
+
+
 class Candidates:
-    """Weighed by the model's own calibration."""
+    """Weighed by the model's own calibration. A ratio is the mean over equal portions of text."""
 
     def __init__(self, model: Any, calibration: Calibration, known: Mapping[str, Side]) -> None:
         self.model, self.calibration, self.known = model, calibration, known
         self.names, self.texts = list(known), list(known.values())
-        self.vectors = side_vectors(model, self.texts)
         self.words = np.array([*map(words_in, self.texts)])
-        self.measured: dict[int, NDArray[np.float64]] = {}
+        self.portion_words, self.embedded = portion_words(known), dict[str, Any]()
+        self.portions = [in_portions(texts, self.portion_words) for texts in self.texts]
+        self._left_out, self._targets = cache(self._score_left_out), cache(self._score_targets)
         a, b = np.triu_indices(min(len(known), PROBES), 1)
-        pairs = np.stack([a, b], axis=1)
-        self.among_them = (
-            calibration.of_vectors(self.vectors, self.words, pairs) if len(a) else np.empty(0)
+        firsts = [portions[0] for portions in self.portions[:PROBES]]
+        self.among_them = self._of_pairs(firsts, np.stack([a, b], axis=1))
+
+    def _vectors(self, sides: Sequence[Side]) -> NDArray[np.float32]:
+        new = list(dict.fromkeys(t for side in sides for t in side if t not in self.embedded))
+        self.embedded |= zip(new, text_vectors(self.model, new) if new else [], strict=True)
+        return np.asarray(
+            normalize([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
         )
+
+    def _of_pairs(self, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+        vectors, words = self._vectors(sides), np.array([*map(words_in, sides)])
+        return self.calibration.of_vectors(vectors, words, pairs) if len(pairs) else np.empty(0)
+
+    @cached_property
+    def _all_portions(self) -> tuple[NDArray[np.float32], list[int], NDArray[np.intp]]:
+        """Their vectors, their words, and how many each candidate has."""
+        sides = [portion for portions in self.portions for portion in portions]
+        return self._vectors(sides), [*map(words_in, sides)], np.array([*map(len, self.portions)])
 
     def _llr(self, sides: list[Side]) -> NDArray[np.float64]:
         """Of each side against each candidate."""
-        vectors = np.vstack([self.vectors, side_vectors(self.model, sides)])
-        words = np.array([*self.words, *map(words_in, sides)])
-        asked, known = np.indices((len(sides), len(self.names))).reshape(2, -1)
-        pairs = np.stack([asked + len(self.names), known], axis=1)
-        return self.calibration.of_vectors(vectors, words, pairs).reshape(len(sides), -1)
+        of_known, known_words, counts = self._all_portions
+        vectors = np.vstack([of_known, self._vectors(sides)])
+        words = np.array([*known_words, *map(words_in, sides)])
+        asked, known = np.indices((len(sides), len(of_known))).reshape(2, -1)
+        pairs = np.stack([asked + len(of_known), known], axis=1)
+        llr = self.calibration.of_vectors(vectors, words, pairs).reshape(len(sides), -1)
+        return np.asarray(np.add.reduceat(llr, counts.cumsum() - counts, axis=1) / counts)
 
-    def _left_out(self, words: int) -> NDArray[np.float64]:
+    def _score_targets(self, words: int) -> NDArray[np.float64]:
+        """The ratios that so many words of a candidate get from her other texts."""
+        random, ratios = Random(0), []
+        able = [texts for texts in self.texts if len(texts) > 1]
+        for texts in (random.sample(able, len(able)) * PROBES_EACH)[:PROBES]:
+            shuffled = random.sample(texts, len(texts))
+            probe = first_words_of(shuffled[:-1], words)
+            portions = in_portions(shuffled[len(probe) :], self.portion_words)
+            pairs = np.array([(0, 1 + n) for n in range(len(portions))])
+            ratios.append(self._of_pairs([probe, *portions], pairs).mean())
+        return np.array(ratios)
+
+    def _score_left_out(self, words: int) -> NDArray[np.float64]:
         """The ratios that so many words of one candidate get from each of the others."""
         random, able = Random(0), np.flatnonzero(self.words >= words).tolist()
         if not able or len(self.names) < 2:
@@ -115,14 +166,11 @@ class Candidates:
 
     def _non_targets(self, words: int) -> list[NonTargets]:
         """With few candidates, the different-author trials of the calibration count as well."""
-        size = min(LONGEST_PROBE, round(2 ** (round(2 * math.log2(words)) / 2)))
-        if size not in self.measured:
-            self.measured[size] = self._left_out(size)
-        ratios, found = self.measured[size], []
+        ratios, found = self._left_out(_probe_words(words)), []
         if len(ratios):
             found.append(NonTargets(ratios.max(axis=1), 1, "texts of candidates, left out in turn"))
         if len(ratios) < PROBES_EACH * FEWEST_CANDIDATES:
-            stored, shorter = self.calibration.strangers, min(words, np.median(self.words))
+            stored, shorter = self.calibration.strangers, min(words, self.portion_words)
             nearest = np.array(stored[min(stored, key=lambda n: abs(math.log(int(n) / shorter)))])
             if len(ratios):  # texts of another kind can all look alike to the model
                 nearest += max(0, np.median(ratios) - np.median(nearest))
@@ -151,8 +199,17 @@ class Candidates:
             *verdicts.model_warnings(calibration),
         ]
         non_targets = self._non_targets(words_in(side))
-        answer = _answer(
-            self.known, llr, calibration.line.bound, non_targets, rate, listed, unlike, warnings
+        targets = self._targets(_probe_words(words_in(side)))
+        answer = open_answer(
+            self.known,
+            llr,
+            calibration.line.bound,
+            non_targets,
+            targets,
+            rate,
+            listed,
+            unlike,
+            warnings,
         )
         return answer | {
             "words": words_in(side),
@@ -162,10 +219,12 @@ class Candidates:
 
 
 class CandidatesOnReference:
-    """Each is weighed on trials with her own amount of text, so more text is no advantage."""
+    """A candidate's score is the mean over equal portions of her text."""
 
     def __init__(self, reference: Reference, known: Mapping[str, Side]) -> None:
         self.reference, self.known, population = reference, known, reference.population
+        words = portion_words(known)
+        self.portions = [in_portions(texts, words) for texts in known.values()]
         namesakes = {
             n
             for n, member in enumerate(population.members)
@@ -177,11 +236,11 @@ class CandidatesOnReference:
 
     def attribute(self, side: Side, rate: float, listed: int) -> dict[str, Any]:
         left_out = frozenset(self.parties | self.reference.population.holding_copies(side))
-        known = list(self.known.values())
+        known = [portions[0] for portions in self.portions]
         scales = [self.reference.for_shapes(texts, side, left_out) for texts in known]
         scores = [
-            float(scale.scores([texts], [side], keep=True)[0])
-            for scale, texts in zip(scales, known, strict=True)
+            float(scale.scores(portions, [side] * len(portions), keep=True).mean())
+            for scale, portions in zip(scales, self.portions, strict=True)
         ]
         llr = np.array(
             [scale.unbounded(score) for scale, score in zip(scales, scores, strict=True)]
@@ -196,7 +255,10 @@ class CandidatesOnReference:
             *verdicts.too_short(side, "The text"),
             *verdicts.reference_warnings(scale, validation, words),
         ]
-        answer = _answer(self.known, llr, scale.bound, non_targets, rate, listed, unlike, warnings)
+        targets = trials["unbounded"][trials["same"]].to_numpy()
+        answer = open_answer(
+            self.known, llr, scale.bound, non_targets, targets, rate, listed, unlike, warnings
+        )
         return answer | {
             "words": words[1],
             "population": verdicts.given_population(scale),

@@ -1,30 +1,33 @@
 """Many pairs of texts, each weighed and checked as a single case is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from idiolect.evaluation.calibration import Calibration, Truth, Values
-from idiolect.evaluation.sides import words_in
+from idiolect.evaluation.pan import ABSTAINS
+from idiolect.evaluation.sides import Side, words_in
 from idiolect.forensic import verdicts
-from idiolect.forensic.population import Shape
-from idiolect.forensic.reference import Reference, TooSmall
+from idiolect.forensic.population import Population, Shape
+from idiolect.forensic.reference import Reference, Scale, TooSmall
+from idiolect.forensic.untrained import reference_for
 
+PAIRS_PER_ROUND = 256
 CHECKS = 32  # pairs across cases, in each round
-Batch = Sequence[tuple[str, str]]
+Batch = Sequence[tuple[Side, Side]]
 Weighed = tuple[Values, dict[str, Truth]]  # the bounded llr, and the pairs that have each flaw
 
 
 def _flaws(batch: Batch, calibration: Calibration | None) -> dict[str, Truth]:
     flaws = {
         "doubtful": [
-            any(any(verdicts.too_short([text], "It", calibration)) for text in pair)
-            for pair in batch
+            any(any(verdicts.too_short(side, "It", calibration)) for side in pair) for pair in batch
         ],
-        "sharing_a_passage": [verdicts.share_a_passage([a], [b]) for a, b in batch],
-        "unanswered": [not words_in([a]) or not words_in([b]) for a, b in batch],
+        "sharing_a_passage": [verdicts.share_a_passage(a, b) for a, b in batch],
+        "unanswered": [not words_in(a) or not words_in(b) for a, b in batch],
     }
     return {name: np.array(flagged) for name, flagged in flaws.items()}
 
@@ -35,7 +38,7 @@ class ByCalibration:
         self.non_targets: list[float] = []
 
     def weigh(self, batch: Batch) -> Weighed:
-        calibration, sides = self.calibration, [[text] for pair in batch for text in pair]
+        calibration, sides = self.calibration, [side for pair in batch for side in pair]
         rows = np.arange(len(sides)).reshape(-1, 2)
         # Sides of two different pairs nearly always have two authors, which checks the model.
         across = np.stack([rows[:-1, 0], rows[::-1, 1][:-1]], axis=1)[:CHECKS]
@@ -67,20 +70,20 @@ class ByReference:
         llr, flaws = np.zeros(len(batch)), _flaws(batch, None)
         flaws["with_copies_in_reference"] = np.zeros(len(batch), bool)
         # Like cases go together, so that each set of trials is drawn once a round.
-        cases = [([a], [b]) for a, b in batch]
+        alike: dict[Scale, list[int]] = defaultdict(list)
         for row in sorted(
-            np.flatnonzero(~flaws["unanswered"]), key=lambda row: sorted(map(Shape.of, cases[row]))
+            np.flatnonzero(~flaws["unanswered"]), key=lambda row: sorted(map(Shape.of, batch[row]))
         ):
-            a, b = cases[row]
             try:
-                scale = self.reference.for_case(a, b)
+                alike[self.reference.for_case(*batch[row])].append(row)
             except TooSmall:
                 flaws["unanswered"][row] = flaws["with_copies_in_reference"][row] = True
-                continue
-            llr[row] = scale.bounded(scale.unbounded(scale.scores([a], [b])[0]))
-            flaws["with_copies_in_reference"][row] = bool(scale.left_out)
-            flaws["doubtful"][row] |= scale.is_foreign(a, b)
-            self.shapes[scale.shapes] += 1
+        for scale, rows in alike.items():
+            cases = [batch[row][:: 1 if scale.longer_first(*batch[row]) else -1] for row in rows]
+            llr[rows] = scale.bounded(scale.unbounded(scale.scores(*zip(*cases, strict=True))))
+            flaws["with_copies_in_reference"][rows] = bool(scale.left_out)
+            flaws["doubtful"][rows] |= [scale.is_foreign(*batch[row]) for row in rows]
+            self.shapes[scale.shapes] += len(rows)
         return llr, flaws
 
     def summary(self) -> dict[str, Any]:
@@ -93,3 +96,15 @@ class ByReference:
         warnings = verdicts.reference_warnings(scale, validation, [shape.words for shape in shapes])
         population = verdicts.given_population(scale)
         return {"population": population, "validation": validation, "warnings": [*warnings]}
+
+
+def pan_values(llr: Values, flaws: dict[str, Truth]) -> Values:
+    """The probability of one author, at even odds."""
+    return np.where(flaws["unanswered"], ABSTAINS, expit(llr))
+
+
+def answer_problems(model: Any, population: Population, problems: Batch) -> Values:
+    """As `verify --pairs --reference` answers a folder of them."""
+    weigher = ByReference(reference_for(model, population))
+    rounds = (problems[n : n + PAIRS_PER_ROUND] for n in range(0, len(problems), PAIRS_PER_ROUND))
+    return np.concatenate([pan_values(*weigher.weigh(batch)) for batch in rounds])

@@ -140,6 +140,17 @@ def _shortened(groups: Iterable[Sequence[str]]) -> list[list[str]]:
     return kept
 
 
+def documents_by_author(texts: pd.DataFrame) -> dict[str, list[list[str]]]:
+    """It takes the columns `author` and `text`, and `thread` and `document` if there are."""
+    table = texts.reset_index(drop=True).reindex(columns=["author", "text", "thread", "document"])
+    alone = pd.Series(table.index.map("\0{}".format), dtype=object)
+    contexts = table["thread"].astype(object).fillna(table["document"].astype(object)).fillna(alone)
+    by_author: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for author, context, text in zip(table["author"], contexts, table["text"], strict=True):
+        by_author[str(author)][context].append(text)
+    return {author: [*groups.values()] for author, groups in by_author.items()}
+
+
 @dataclass(frozen=True)
 class Population:
     members: list[Member]
@@ -148,22 +159,11 @@ class Population:
 
     @staticmethod
     def of_corpus(texts: pd.DataFrame) -> Population:
-        """It takes the columns `author` and `text`, and `thread` and `document` if there are."""
-        table = texts.reset_index(drop=True).reindex(
-            columns=["author", "text", "thread", "document"]
-        )
-        alone = pd.Series(table.index.map("\0{}".format), dtype=object)
-        contexts = (
-            table["thread"].astype(object).fillna(table["document"].astype(object)).fillna(alone)
-        )
-        by_author: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        for author, context, text in zip(table["author"], contexts, table["text"], strict=True):
-            by_author[str(author)][context].append(text)
+        by_author = documents_by_author(texts)
         able = {name: groups for name, groups in by_author.items() if len(groups) > 1}
         # By their texts, so that the order of a file's rows changes nothing.
         ordered = {
-            name: sorted(map(sorted, groups.values()), key=digest_of)
-            for name, groups in able.items()
+            name: sorted(map(sorted, groups), key=digest_of) for name, groups in able.items()
         }
         chosen = sorted(ordered, key=lambda name: digest_of(ordered[name][0]))[:MOST_MEMBERS]
         unused = {

@@ -31,7 +31,7 @@ TEXTS_TO_ADAPT, PIECES_TO_ADAPT = 8, 5
 SHRINKAGE = 4  # in units of the mean variance within an author
 PRIOR_VARIANCE = 4  # of the calibration's slope and offset, on scores of unit spread
 RESAMPLES = 200
-FOREIGN_DEVIATIONS, UNRELATED_MEMBERS = 3, 4
+FOREIGN_DEVIATIONS = 3
 Vectors = NDArray[np.float32]
 Masking = Callable[[Sequence[str]], list[str]]
 
@@ -128,15 +128,32 @@ class Reference:
                 wanted -= self.words_of(piece)
         return side
 
+    def _draws(self) -> int:
+        return 1 if self.population.unit == "problems" or not embeds(self.model) else DRAWS
+
     def _drawn(self, longer: Shape, shorter: Shape) -> Drawn:
-        draws = 1 if self.population.unit == "problems" or not embeds(self.model) else DRAWS
         words, sides = piece_words(shorter), []
         for number, member in enumerate(self.population.members):
-            for draw in range(draws):
+            for draw in range(self._draws()):
                 a, b = member.draw(longer, shorter, draw)
                 sides.append((number, self._cut(a, longer, words), self._cut(b, shorter, words)))
         members, *both = zip(*sides, strict=True)
         return Drawn(np.array(members), *map(list, both))
+
+    def folds(self, members: NDArray[np.int64], repeat: int) -> list[NDArray[np.int64]]:
+        order = np.random.default_rng(repeat).permutation(members).tolist()
+        order.sort(key=lambda n: bool(self.population.members[n].same))  # both kinds in every fold
+        return [np.array(order[fold::FOLDS]) for fold in range(FOLDS)]
+
+    def pairs_in(self, drawn: Drawn, held_out: NDArray[np.int64], each: int) -> pd.DataFrame:
+        """Two solved problems may share an author, so only a corpus gives trials across members."""
+        a = b = rows = np.flatnonzero(np.isin(drawn.members, held_out))
+        if self.population.unit == "authors":
+            draws, steps = len(rows) // len(held_out), range(min(len(held_out), each))
+            a, b = np.tile(rows, len(steps)), np.hstack([np.roll(rows, n * draws) for n in steps])
+        first, second, members = drawn.members[a], drawn.members[b], self.population.members
+        same = (first == second) & np.array([members[n].same is not False for n in first])
+        return pd.DataFrame({"a": a, "b": b, "first": first, "second": second, "same": same})
 
     def as_read(self, sides: Sequence[Side]) -> list[list[str]]:
         new = list(dict.fromkeys(t for side in sides for t in side if t not in self.masked))
@@ -221,6 +238,8 @@ def piece_words(shorter: Shape) -> int:
 class Scale:
     """The ratios of cases of one shape, with the trials that validate them."""
 
+    unrelated_members = 4
+
     def __init__(
         self, reference: Reference, longer: Shape, shorter: Shape, left_out: frozenset[int]
     ) -> None:
@@ -248,27 +267,11 @@ class Scale:
     def cohort(self) -> Cohort:
         return self._cohort(self.members)
 
-    def _pairs_in(self, held_out: NDArray[np.int64]) -> pd.DataFrame:
-        """Two solved problems may share an author, so only a corpus gives trials across members."""
-        rows = np.flatnonzero(np.isin(self.drawn.members, held_out))
-        members = self.reference.population.members
-        a = b = rows
-        if self.reference.population.unit == "authors":
-            draws = len(rows) // len(held_out)
-            # A model of pairs pays for each trial, so it gets fewer.
-            steps = range(min(len(held_out), 25 if self.vectors else 3))
-            a, b = np.tile(rows, len(steps)), np.hstack([np.roll(rows, n * draws) for n in steps])
-        first, second = self.drawn.members[a], self.drawn.members[b]
-        same = (first == second) & np.array([members[n].same is not False for n in first])
-        return pd.DataFrame({"a": a, "b": b, "first": first, "second": second, "same": same})
-
     def _trials(self) -> Iterator[pd.DataFrame]:
-        members = self.reference.population.members
         for repeat in range(REPEATS if self.vectors else 1):
-            order = np.random.default_rng(repeat).permutation(self.members).tolist()
-            order.sort(key=lambda member: bool(members[member].same))  # both kinds in every fold
-            for fold in range(FOLDS):
-                trials = self._pairs_in(held_out := np.array(order[fold::FOLDS]))
+            for fold, held_out in enumerate(self.reference.folds(self.members, repeat)):
+                # A model of pairs pays for each trial, so it gets fewer.
+                trials = self.reference.pairs_in(self.drawn, held_out, 25 if self.vectors else 3)
                 if self.vectors:
                     rows, places = np.unique(trials[["a", "b"]], return_inverse=True)
                     cohort = self._cohort(np.setdiff1d(self.members, held_out))
@@ -285,12 +288,16 @@ class Scale:
         sides = self.reference.as_read([*longer, *shorter])
         return compare(self.reference.model, sides, np.arange(len(sides)).reshape(2, -1).T)
 
+    def evidence(self, trials: pd.DataFrame) -> int:
+        """An author gives a trial of each kind, and a solved problem only one."""
+        return int(trials["first"].nunique()) // (
+            1 + (self.reference.population.unit == "problems")
+        )
+
     def _fit(self, trials: pd.DataFrame, weights: Values | None = None) -> Values:
         scores = (trials["score"].to_numpy() - self.standard[0]) / self.standard[1]
         weights = np.ones(len(trials)) if weights is None else weights
-        # An author gives a trial of each kind, and a solved problem only one.
-        evidence = trials["first"].nunique() // (1 + (self.reference.population.unit == "problems"))
-        return logistic(scores, trials["same"].to_numpy(), weights, evidence)
+        return logistic(scores, trials["same"].to_numpy(), weights, self.evidence(trials))
 
     def unbounded(self, scores: Any, line: Values | None = None) -> Any:
         slope, offset = self.line if line is None else line
@@ -318,7 +325,7 @@ class Scale:
 
     def unrelated(self) -> list[tuple[Side, Side]]:
         """A few longer and shorter sides of different members, each against each."""
-        rows = self.drawn.members.searchsorted(self.members[:UNRELATED_MEMBERS])
+        rows = self.drawn.members.searchsorted(self.members[: self.unrelated_members])
         return [(self.drawn.longer[a], self.drawn.shorter[b]) for a, b in permutations(rows, 2)]
 
     def is_foreign(self, a: Side, b: Side) -> bool:

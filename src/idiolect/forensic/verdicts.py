@@ -75,6 +75,9 @@ def validation_in_words(validation: Mapping[str, Any]) -> str:
     )
     if (share := validation.get("different_authors_reaching")) is not None:
         text += f" Different authors reach this ratio in {share:.1%} of their trials."
+    if weights := validation.get("weights"):
+        used = (f"{part} {weight:.0%}" for part, weight in weights.items() if weight >= 0.005)
+        text += f" The trials chose these weights: {', '.join(used)}."
     unused = ", ".join(f"{count:,} {why}" for why, count in validation["left_out"].items())
     return f"{text} Left out: {unused}." if unused else text
 

@@ -24,7 +24,7 @@ from idiolect.corpus.words import WORD_OR_MARK
 from idiolect.evaluation.sides import Side
 from idiolect.files import atomically, digest_of, files_under, sha256_of
 from idiolect.forensic.verdicts import NOT_GRADED, SCALE, Verdict, ratio, validation_in_words
-from idiolect.methods.folder import DESCRIPTION, read_description
+from idiolect.methods.folder import Description
 from idiolect.report.figures import COLOURS, STYLE
 
 TEMPLATE = Path(__file__).with_name("case.html")
@@ -38,7 +38,7 @@ class Case:
     verdict: Verdict
     sides: tuple[Side, Side]
     trials: pd.DataFrame | None  # the reference's, each with `same` and `llr`
-    model: Path
+    model: Description
     sources: Mapping[str, Sequence[Path]]
     mask: str | None
 
@@ -92,7 +92,7 @@ def marked(text: str, evidence: Sequence[Mapping[str, Any]]) -> Iterator[tuple[s
 
 
 def _checksums(case: Case) -> Iterator[list[str]]:
-    for role, paths in {**case.sources, "Model": [case.model / DESCRIPTION]}.items():
+    for role, paths in case.sources.items():
         for path in paths:
             files = files_under(path)
             if len(files) > FILES_LISTED:
@@ -135,7 +135,7 @@ def write_case_report(case: Case, code: str, output: Path) -> None:
             name: [[*marked(text, verdict.evidence)] for text in side]
             for name, side in zip("AB", case.sides, strict=True)
         },
-        model=read_description(case.model),
+        model=case.model,
         mask=case.mask,
         checksums=[*_checksums(case)],
         versions=[code, *_versions()],
