@@ -1,0 +1,72 @@
+"""An exploration's files, in a folder that may hold an earlier one and the user's own files."""
+
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from idiolect.errors import IdiolectError
+from idiolect.exploration.analysis import Exploration
+from idiolect.exploration.figures import FIGURES
+from idiolect.exploration.page import FORMATS, write_figures, write_page
+from idiolect.files import is_writable, read_json, write_json
+from idiolect.report.tables import write_table
+
+SUMMARY, PAGE = "explore.json", "index.html"
+TABLES = (
+    *("documents", "map", "distances", "consensus", "confusion", "accuracy_by_words"),
+    *("markers", "questioned", "rolling"),
+)
+
+
+def _files(figures: list[str], tables: list[str]) -> list[str]:
+    """The summary comes first: it lists the rest, so an interrupted run leaves none unlisted."""
+    drawn = [f"figures/{name}.{suffix}" for name in figures for suffix in FORMATS]
+    return [SUMMARY, *drawn, *(f"tables/{name}.csv" for name in tables), PAGE]
+
+
+def earlier_files(folder: Path) -> list[Path]:
+    """Those of an earlier exploration. Any other file that bears one of our names is an error."""
+    try:
+        listed = {*read_json(folder / SUMMARY)["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        listed = set()
+    present = [name for name in _files([*FIGURES], [*TABLES]) if (folder / name).exists()]
+    taken = [name for name in present if name not in listed]
+    if taken := taken + [name for name in ("figures", "tables") if (folder / name).is_file()]:
+        raise IdiolectError(
+            f"{folder / taken[0]} is not from an earlier `explore`, and is in the way. "
+            "Move it, or name another folder."
+        )
+    return [folder / name for name in present]
+
+
+def require_usable(folder: Path) -> None:
+    """Before the work, and without leaving a folder behind if that fails."""
+    nearest = next(
+        path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
+    )
+    if not is_writable(nearest):
+        raise IdiolectError(f"{nearest} is not a folder that can be written to.")
+    earlier_files(folder)
+
+
+def write_folder(found: Exploration, folder: Path) -> dict[str, Any]:
+    """Returns the summary, with the files. The earlier ones go only once the new are whole."""
+    figures = [name for name, (_, table) in FIGURES.items() if table in found.tables]
+    files = _files(figures, [*found.tables])
+    found = replace(found, summary=found.summary | {"files": files})
+    for part in ("figures", "tables"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder, prefix=".explore-") as name:
+        scratch = Path(name)
+        write_json(scratch / SUMMARY, found.summary)
+        write_figures(found, scratch)
+        for stem, table in found.tables.items():
+            write_table(table, scratch / f"{stem}.csv")
+        write_page(found, scratch, scratch / PAGE)
+        for path in reversed(earlier_files(folder)):
+            path.unlink()
+        for file in files:
+            (scratch / Path(file).name).replace(folder / file)
+    return found.summary
