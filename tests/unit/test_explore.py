@@ -9,7 +9,6 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
-from idiolect.forensic.closed import ClosedSet
 from lxml import etree, html
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cityblock, cosine, pdist
@@ -25,6 +24,7 @@ from idiolect.exploration.documents import selection
 from idiolect.exploration.markers import marker_words
 from idiolect.exploration.rolling import windows
 from idiolect.exploration.vocabulary import Numbered, commonest, words_of
+from idiolect.forensic.closed import ClosedSet
 from idiolect.forensic.population import CopyFinder
 from idiolect.report.tables import read_table
 from support.commands import call, result_of, text_by
