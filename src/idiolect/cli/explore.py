@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from idiolect.api import Model
 from idiolect.cli.output import aligned, show
@@ -64,6 +65,7 @@ def execute(given: Namespace) -> None:
         texts = pd.read_parquet(corpus.cleaned)
     collection = collect(texts, questioned, model.prepared, given.sample_words, given.max_documents)
     del texts
+    pa.default_memory_pool().release_unused()  # the method needs it, and does not use Arrow
     log.info("Comparing %s", wording.counted(len(collection.documents), "document"))
     found = explore(collection, ClosedSet(model.method, collection.known))
     name = printable(given.corpus.resolve().name)

@@ -5,10 +5,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
 
@@ -18,18 +20,26 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from idiolect import machine
 from idiolect.corpus.words import THAI_AND_KIN, WORD
 from idiolect.text.normalisation import PLAIN_MARKS
 
 # Where no spaces part the words, a letter with its marks stands for one, as in Chinese.
 UNIT = re.compile(rf"[{THAI_AND_KIN}](?:(?!\w)[{THAI_AND_KIN}])*|{WORD.pattern}")
 NAME_CAPITALS = 0.9
+BATCHES = 12
 
 
 def words_of(text: str) -> list[str]:
     """In lower case, and with one spelling for an apostrophe, an accent or a ligature."""
     plain = text if text.isascii() else unicodedata.normalize("NFKC", text).translate(PLAIN_MARKS)
     return UNIT.findall(plain.lower().replace("_", " "))  # plain text has _these_ for italics
+
+
+def _pieces(texts: Sequence[str]) -> tuple[pa.DictionaryArray, NDArray[np.int32]]:
+    """What lies between spaces, and how many of those each text has."""
+    split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
+    return split.values.dictionary_encode(), np.diff(split.offsets.to_numpy())
 
 
 def _capitalised(pieces: pa.DictionaryArray, spelled: pa.ListArray) -> NDArray[np.float64]:
@@ -50,8 +60,11 @@ class Numbered:
     @staticmethod
     def of(texts: Sequence[str]) -> Numbered:
         """Arrow splits at spaces, so that the slow pattern reads each distinct piece only once."""
-        split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
-        pieces, starts = split.values.dictionary_encode(), split.offsets.to_numpy()
+        size = math.ceil(len(texts) / BATCHES)
+        batches = [texts[start : start + size] for start in range(0, len(texts), size)]
+        with ThreadPoolExecutor(machine.cores()) as pool:
+            split, lengths = zip(*pool.map(_pieces, batches), strict=True)
+        pieces = pa.chunked_array(split).combine_chunks()
         del split
         numbers = defaultdict[str, int](count().__next__)
         spelled = pa.array(
@@ -62,7 +75,7 @@ class Numbered:
         return Numbered(
             vocabulary,
             in_order.values.to_numpy(),
-            in_order.offsets.to_numpy()[starts],
+            in_order.offsets.to_numpy()[np.concatenate([[0], *lengths]).cumsum()],
             {*vocabulary[_capitalised(pieces, spelled) >= NAME_CAPITALS]},
         )
 
