@@ -13,6 +13,7 @@ from idiolect.api import MASK_ALONE, Model
 from idiolect.cli.output import aligned, show
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import evaluate_answers
+from idiolect.evaluation.problems import read_problems
 from idiolect.files import atomically
 from idiolect.forensic.batches import PAIRS_PER_ROUND, ByCalibration, ByReference, pan_values
 from idiolect.forensic.reference import Reference
@@ -21,7 +22,6 @@ from idiolect.methods.folder import DESCRIPTION
 from idiolect.progress import progress
 from idiolect.workflow.installation import WORKFLOW
 from idiolect.workflow.opening import read_texts
-from idiolect.workflow.problems import read_problems
 
 log = logging.getLogger(__name__)
 

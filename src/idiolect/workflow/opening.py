@@ -1,7 +1,7 @@
 """Opening the corpus and the texts that a command was given."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,12 +14,10 @@ from idiolect.config.schema import Columns
 from idiolect.corpus.archives import Members
 from idiolect.corpus.cleaning import clean_corpus
 from idiolect.corpus.database import Limits
-from idiolect.corpus.formats import folders
 from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
-from idiolect.corpus.reading import frames_from, read_records
-from idiolect.corpus.records import conform
-from idiolect.errors import IdiolectError, printable
+from idiolect.corpus.reading import read_records
+from idiolect.corpus.texts import read_texts as read_texts
 from idiolect.workflow.installation import built_in_studies, planned
 from idiolect.workflow.plan import Corpus
 
@@ -73,18 +71,3 @@ def opened(location: Path, options: Mapping[str, Any]) -> Iterator[Opened]:
         if dropped := ", ".join(f"{count:,} {step}" for step, count in result.dropped.items()):
             log.info("Dropped: %s", dropped)
         yield result
-
-
-def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
-    """Text files, documents, mail, or folders of either. Of mail, only what its sender wrote."""
-    members = Members([existing(str(path), "the text") for path in paths])
-    frames = frames_from(members, lambda files: folders.read(files, encoding))
-    texts = [text for frame in frames for text in folders.clean(conform(frame)) if text]
-    if members.passed_over and not texts:
-        raise IdiolectError(
-            f"{members.first_passed_over()}, is not plain text or a document that can be read. "
-            "Save it as a .txt or .docx file."
-        )
-    for remark in members.remarks:
-        log.warning("Warning: %s", printable(remark))
-    return texts

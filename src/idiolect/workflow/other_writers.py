@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from idiolect.config.checks import existing
+from idiolect.evaluation.problems import read_solved_problems
 from idiolect.forensic.population import Population
 from idiolect.workflow.opening import opened
-from idiolect.workflow.problems import read_solved_problems
 
 
 def read_population(

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import read_pairs, read_solved, read_truth
-from idiolect.workflow.opening import read_texts
 
 log = logging.getLogger(__name__)
 
