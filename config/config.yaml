@@ -297,6 +297,13 @@ transfer: # per corpus: its casework model is asked about each other corpus of t
   min_words: 80 # of each of those texts
   max_words: 600
 
+benchmarks: # per corpus; of the experiment that the `benchmarks` study adds
+  names: [pan14, c50, english_novels, federalist, stel, disguise]
+  copies: null # a folder; what it has under a benchmark's name, such as c50.zip, is not retrieved
+  sources: {} # a benchmark's name: another address, or the path of a copy
+  methods: [auto, delta, svm, impostors, lambdag] # without training; the corpus's models join them
+  max_words: {} # a model's name: the most words that it reads of one text
+
 # The next seven sections, all per corpus, are for the fingerprints of Perifanos et al. (2019).
 fingerprints:
   # Also pv-dbow, and mean-MODEL for any model that embeds.

@@ -69,6 +69,9 @@ def test_every_job_imports_only_what_its_rules_environment_pins(tmp_path, server
     project.configure({"study": "demo", "corpora": of_each_format})
     project.configure({"calibration": {"models": ["static", "glad"]}})  # with torch and without
     jobs |= planned_jobs(project)
+    (project.folder / "study.yaml").unlink()
+    project.configure({"study": "benchmarks", "hardware": {"gpu": False}})
+    jobs |= planned_jobs(project)
 
     assert {Path(script).name for script, *_ in jobs} == {p.name for p in SCRIPTS.glob("*.py")}
     for script, modules, environment in jobs:

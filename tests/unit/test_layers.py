@@ -39,7 +39,7 @@ sys.modules.update(dict.fromkeys(["numpy", "pandas", "polars", "pyarrow", "sklea
 from idiolect.workflow import preflight, steps, upgrade
 from idiolect.workflow.installation import planned
 from idiolect.workflow.tables import Exhibits
-for name in ("demo", "paper", "preflight"):
+for name in ("demo", "paper", "preflight", "benchmarks"):
     assert Exhibits(planned({"study": name})).table_files()
 """
     subprocess.run([sys.executable, "-c", script], cwd=SOURCE_ROOT, check=True)

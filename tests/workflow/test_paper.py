@@ -85,7 +85,9 @@ def corpus_with(figure):
     return "blogs" if figure in ("split_half", "stability", "sociolects") else "amazon"
 
 
-@pytest.mark.parametrize("figure", EXHIBITS.figures)
+@pytest.mark.parametrize(
+    "figure", [name for name, plot in EXHIBITS.figures.items() if EXHIBITS.corpora_in(plot.table)]
+)
 def test_a_figure_is_drawn_from_its_table_alone(finished_paper, figure, tmp_path):
     results, corpus = finished_paper.folder / "results/paper", corpus_with(figure)
     redrawn = [tmp_path / f"{figure}.{form}" for form in ("png", "pdf")]

@@ -102,7 +102,8 @@ def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     rules |= {step.name for found in EXHIBITS.study.experiments.values() for step in found.steps}
     # `check_addresses` stands for the downloads; both kinds of table log as `tabulate`.
     assert rules - {job.split("/")[0] for job in jobs} == {
-        *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores")
+        *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores"),
+        *("read_benchmark", "score_benchmark"),  # the paper's study does not have these
     }
     models = planned({"study": "preflight"}).models
     trained = [models[job.split(".", 1)[1]] for job in jobs if job.startswith("train_model")]

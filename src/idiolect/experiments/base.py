@@ -45,6 +45,8 @@ class CorpusPlan:
     price_parts: list[str]
     simulated: bool
     corpora: Mapping[str, CorpusPlan] = field(repr=False, compare=False)  # all of the study's
+    # Where a job finds one of its experiment's `sources`, once that has been retrieved.
+    path_of: Callable[[str], Path] = field(repr=False, compare=False)
 
     def seed(self, purpose: str, *names: str) -> int:
         return derive_seed(self.study_seed, purpose, self.seed_name, *names)
@@ -275,6 +277,8 @@ class Experiment:
     # Settings of the whole study: for each key, a function that checks and completes its value.
     study_settings: Mapping[str, Callable[[Any, ModelPlanner], Any]] = field(default_factory=dict)
     check: Callable[[CorpusPlan], object] | None = None  # raises IdiolectError before any job
+    # The addresses or paths of data that it reads besides the corpus, by the setting of each.
+    sources: Callable[[CorpusPlan], Mapping[str, str]] | None = None
     adds_models: Callable[[Mapping[str, Any]], Iterable[str]] | None = None  # from the settings
     uses_analysed_model: bool = False
     fine_tunes: bool = False  # the pretrained encoder behind that model, which is then downloaded

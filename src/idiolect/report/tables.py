@@ -47,14 +47,17 @@ def _matches(row: Row, selector: str) -> bool:
 def published_beside(row: Row, lines: Sequence[Mapping[str, str]], nearest: str, same: bool) -> Row:
     """The figures on the `nearest` of the paper's corpora; for other data, else those on Amazon.
 
-    No corpus here is the second paper's tweets, which are not public.
+    No corpus here is the second paper's tweets, which are not public. A line that names no corpus
+    is about the row's own data, as a benchmark's is.
     """
-    for corpus in [nearest, "twitter"] if same else [nearest, "amazon", "twitter"]:
+    for corpus in ["", nearest, "twitter"] if same else ["", nearest, "amazon", "twitter"]:
         found = {
             f"published_{line['column']}": line["value"]
             for line in lines
             if line["corpus"] == corpus and _matches(row, line["rows"])
         }
+        if found and not corpus:
+            return found
         if found:
             name = corpus.capitalize()
             return found | {

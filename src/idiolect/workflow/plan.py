@@ -26,7 +26,7 @@ from idiolect.experiments.base import (
     changes_to_models,
 )
 from idiolect.methods.planning import EncoderSource, Model, ModelPlanner
-from idiolect.workflow.sources import Source, plan_sources
+from idiolect.workflow.sources import Source, path_of, plan_source, plan_sources
 from idiolect.workflow.word_list import read_function_words
 
 CORPUS_SECTIONS = {
@@ -53,6 +53,7 @@ class Corpus:
     texts: dict[str, list[Source]]
     prices: dict[str, list[Source]]
     absent: dict[str, str]  # local parts that have no file, and why
+    other_sources: list[Source]  # those that its experiments read
     plan: CorpusPlan  # what its experiments see
     score_rows: dict[str, list[ScoreRow]]  # by table
     columns: schema.Columns
@@ -111,6 +112,7 @@ class Study:
                     found[source.key] = source, corpus.origin["keep_downloads"]
                     if source.groups:
                         found[source.groups.key] = source.groups, True
+            found |= {source.key: (source, True) for source in corpus.other_sources}
         return {key: entry for key, entry in found.items() if entry[0].kind in ("url", "npm")}
 
     def summary(self) -> str:
@@ -254,6 +256,7 @@ class _StudyPlanner:
             simulated=origin["simulated"]
             or any(source.kind == "simulated" for job in texts.values() for source in job),
             corpora=self.plans,
+            path_of=path_of,
         )
         self.plans[name] = plan
         for experiment in self.experiments.values():
@@ -265,8 +268,14 @@ class _StudyPlanner:
             for table in self.experiments[experiment].tables
             if isinstance(table, ScoreTable)
         }
+        others = [
+            plan_source(location, setting)
+            for experiment in experiments
+            if (sources := self.experiments[experiment].sources)
+            for setting, location in sources(plan).items()
+        ]
         preparation = {title: sections[title] for title in CORPUS_SECTIONS}
-        return Corpus(origin, texts, prices, absent, plan, score_rows, **preparation)
+        return Corpus(origin, texts, prices, absent, others, plan, score_rows, **preparation)
 
 
 def _attributes(origin: schema.Origin, listed: list[str] | None) -> list[str]:

@@ -70,6 +70,15 @@ class Source:
         return {name: getattr(self, name) for name in ("location", "part", "sha256", "optional")}
 
 
+def plan_source(location: str, key: str) -> Source:
+    """One that belongs to no corpus. `key` is its setting, for the message."""
+    return Source(str(existing(location, key)) if kind_of(location) == "local" else location)
+
+
+def path_of(location: str) -> Path:
+    return Path(Source(location).path).expanduser()
+
+
 def _ends(file: Path) -> str:
     with file.open("rb") as stream:
         start = stream.read(SAMPLE_BYTES)
