@@ -1,5 +1,6 @@
 """Words by pattern, for the filters and for the methods that have no tokeniser to ask."""
 
+import math
 import re
 import unicodedata
 from itertools import chain, islice, pairwise
@@ -61,6 +62,17 @@ def in_windows(text: str, words: int) -> list[str]:
     count = max(1, len(starts) // words)
     edges = [0, *(starts[len(starts) * number // count] for number in range(1, count)), len(text)]
     return [text[start:end].strip() for start, end in pairwise(edges)]
+
+
+def spread_windows(text: str, words: int, most: int) -> list[str]:
+    """Windows of exactly `words` words. They overlap to cover the text, unless `most` are too few."""
+    starts = [*(word.start() for word in _counted(text).finditer(text)), len(text)]
+    spare = len(starts) - 1 - words
+    if spare <= 0:
+        return [text]
+    count = min(most, 1 + math.ceil(spare / words))
+    firsts = [spare * number // max(1, count - 1) for number in range(count)]
+    return [text[starts[first] : starts[first + words]].strip() for first in firsts]
 
 
 def without_name(text: str, author: str, stand_in: str) -> str:

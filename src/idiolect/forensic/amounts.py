@@ -10,19 +10,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from idiolect.corpus.words import count_words, in_windows
+from idiolect.corpus.words import count_words, in_windows, spread_windows
 from idiolect.evaluation.sides import Side, words_in
 
 MOST_DRAWS = 16
 UNEQUAL = 3  # times as long a text, or as much text, as another candidate has
+ALIKE, SEVERAL = 1.2, 3
 SHORTEST_WINDOW = 50  # words
 LONG_ENOUGH = 10_000  # words; a text that is longer still has no advantage
 
 
 def window_words(lengths: Sequence[Sequence[int]]) -> list[int | None]:
-    """For each candidate, the length to which her texts are cut, if they are usually several times
-    as long as another's."""
+    """For each candidate, the length to which her texts are cut, or None.
+
+    From several texts each, a method learns what length does, so only a great difference counts.
+    """
     usual = [float(np.median(texts)) for texts in lengths]
+    if min(map(len, lengths)) < SEVERAL:
+        return [max(SHORTEST_WINDOW, round(min(usual)))] * len(usual)
     window = max(SHORTEST_WINDOW, round(min(usual) * UNEQUAL / 2))
     return [window if min(words, LONG_ENOUGH) >= 2 * window else None for words in usual]
 
@@ -32,10 +37,7 @@ def _spread(items: Any, most: int) -> list[Any]:
 
 
 def some_windows(text: str, length: int, words: int | None, most: int) -> list[str]:
-    """Spread over the text. One that is under twice as long as a window stays whole."""
-    if words is None or length < 2 * words:
-        return [text]
-    return _spread(in_windows(text, words), most)
+    return [text] if words is None or length <= ALIKE * words else spread_windows(text, words, most)
 
 
 def draws_of(candidates: Sequence[Sequence[Sequence[int]]]) -> list[NDArray[np.intp]]:
@@ -84,9 +86,7 @@ def portion_words(known: Mapping[str, Side]) -> int:
 
 def in_portions(texts: Side, words: int) -> list[Side]:
     """Of at least about so many words each, spread over the texts. Under twice as many make one."""
-    windows = [
-        w for text in texts for w in some_windows(text, count_words(text), words, MOST_DRAWS)
-    ]
+    windows = [w for text in texts for w in _spread(in_windows(text, words), MOST_DRAWS)]
     sizes = np.array([*map(count_words, windows)])
     total = max(1, int(sizes.sum()))
     count = max(1, min(len(windows), total // words))

@@ -36,13 +36,13 @@ PARTS = {
     "impostors": 0.5,
     "lambdag": 1.5,
 }
-# What each option's SVM reads. Positions 0 to 2 are KINDS, 3 to 5 those by rarity, and 6 is Delta's.
+# What each option's SVM reads: 0 to 2 are KINDS, 3 to 5 the same by rarity, and 6 Delta's words.
 OPTIONS = {
-    "an SVM on word, character and masked n-grams and Delta's words": [0, 1, 2, 6],
+    "an SVM on word, character and masked n-grams": [0, 1, 2],
     "an SVM on word, character and masked n-grams, weighted by rarity": [3, 4, 5],
     "an SVM on word and masked n-grams": [0, 2],
     "an SVM on word and character n-grams": [0, 1],
-    "an SVM on Delta's words": [6],
+    "an SVM on masked n-grams and Delta's words": [2, 6],
 }
 SHORT_GRAMMAR: lambdag.Settings = {"order": 4, "references": 10}  # as good here, and far quicker
 RIDGE = 1
@@ -76,10 +76,10 @@ class Auto:
         return lambda texts, pairs: np.column_stack([scores(texts, pairs) for scores in scorers])
 
     def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
-        kernels = [
-            self.space(kind, rarity).kernel(asked) for rarity in (False, True) for kind in KINDS
-        ]
-        kernels.append(self.delta.kernel(asked))
+        plain, by_rarity = zip(
+            *(self.space(k).kernels(asked, rarity=True) for k in KINDS), strict=True
+        )
+        kernels = [*plain, *by_rarity, self.delta.among(asked)]
 
         def scores(known: Rows, rows: Rows) -> Matrix:
             among, across = zip(

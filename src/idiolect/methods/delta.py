@@ -25,7 +25,7 @@ from idiolect.methods.comparing import (
     fitted,
     loaded,
 )
-from idiolect.methods.kernels import Kernel, Matrix, Rows, standardised
+from idiolect.methods.kernels import Matrix, Rows, standardised
 from idiolect.text.datasets import TrainingData, row_products
 from idiolect.text.ngrams import commonest, selecting
 from idiolect.text.samples import Samples
@@ -37,6 +37,7 @@ class Settings(TypedDict):
 
 
 METHOD = Method(Settings, {"measure": "cosine", "words": 1000}, needs_training=False)
+SPARE_WORDS = 4  # times as many are counted, from which each draw takes its commonest
 MOST_TEXTS = 5000  # from which the z-scores of a corpus are estimated
 
 
@@ -55,22 +56,50 @@ def distances(a: Matrix, b: Matrix, measure: str) -> Matrix:
     return np.asarray(1 - normalize(a) @ normalize(b).T)
 
 
-class Standardiser:
-    """The z-scores of any texts, on some of the samples."""
+def _standardised(known: Matrix, lengths: Matrix, *others: Matrix) -> list[Matrix]:
+    """A few texts can agree on a word by luck, which would give it any weight. So no deviation is
+    taken to be under half of what chance alone gives in texts of their length."""
+    least = np.sqrt(known.mean(axis=0) / max(1.0, float(lengths.mean()))) / 2
+    return [z_scores(rows, known, least) for rows in others]
+
+
+class Frequencies:
+    """Of the commonest words of some samples."""
 
     def __init__(self, samples: Samples, words: int, used: Rows | slice = slice(None)) -> None:
-        self.samples, rows = samples, samples.rows("frequencies")[used]
+        self.samples, self.lengths, rows = (
+            samples,
+            samples.lengths[used],
+            samples.rows("frequencies")[used],
+        )
         slots = commonest(rows, words)
         self.select = selecting(slots if len(slots) else np.zeros(1, np.intp))
         self.known = self.select(rows).toarray()
-        # A few texts can agree on a word by luck, which would give it any weight. So no deviation
-        # is taken to be under half of what chance alone gives in texts of their length.
-        self.least = np.sqrt(self.known.mean(axis=0) / max(1, samples.lengths[used].mean())) / 2
-        self.of_samples = z_scores(self.known, least=self.least)
 
-    def __call__(self, texts: Sequence[str]) -> Matrix:
-        frequencies = self.select(self.samples.read("frequencies", texts)).toarray()
-        return z_scores(frequencies, self.known, self.least)
+    def of(self, texts: Sequence[str]) -> Matrix:
+        return np.asarray(self.select(self.samples.read("frequencies", texts)).toarray())
+
+    def z_scores(self, texts: Sequence[str]) -> list[Matrix]:
+        """Those of the samples, and those of the texts."""
+        return _standardised(self.known, self.lengths, self.known, self.of(texts))
+
+
+class AmongCandidates:
+    """The words and their z-scores come from the known texts of each draw alone."""
+
+    def __init__(self, samples: Samples, words: int, asked: Sequence[str]) -> None:
+        self.words, self.frequencies = words, Frequencies(samples, SPARE_WORDS * words)
+        self.asked = self.frequencies.of(asked)
+
+    def z_scores(self, known: Rows, asked: Rows) -> list[Matrix]:
+        rows = self.frequencies.known[known]
+        words = np.argsort(-rows.sum(axis=0), kind="stable")[: self.words]
+        rows, lengths = rows[:, words], self.frequencies.lengths[known]
+        return _standardised(rows, lengths, rows, self.asked[asked][:, words])
+
+    def cosines(self, known: Rows, asked: Rows) -> tuple[Matrix, Matrix]:
+        of_known, of_asked = map(normalize, self.z_scores(known, asked))
+        return of_known @ of_known.T, of_asked @ of_known.T
 
 
 class DeltaVectors:
@@ -81,7 +110,10 @@ class DeltaVectors:
             raise IdiolectError(
                 "`delta` embeds texts by how they differ, so give it several at once."
             )
-        self.embed = Standardiser(Samples(texts[:: math.ceil(len(texts) / MOST_TEXTS)]), words)
+        self.frequencies = Frequencies(Samples(texts[:: math.ceil(len(texts) / MOST_TEXTS)]), words)
+
+    def embed(self, texts: Sequence[str]) -> Matrix:
+        return self.frequencies.z_scores(texts)[1]
 
 
 class Delta:
@@ -90,34 +122,30 @@ class Delta:
         self.parts, self.options = {"delta": 1.0}, [f"{self.measure.title()} Delta"]
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
-        standardise = Standardiser(self.samples, self.words, np.flatnonzero(writers != UNUSED))
+        frequencies = Frequencies(self.samples, self.words, np.flatnonzero(writers != UNUSED))
 
         def scores(texts: Sequence[str], pairs: NDArray[np.int64]) -> Matrix:
-            z = standardise(texts)
+            of_samples, z = frequencies.z_scores(texts)
             if self.measure == "burrows":
                 apart = np.abs(z[pairs[:, 0]] - z[pairs[:, 1]]).mean(axis=1)
             else:
                 apart = 1 - row_products(normalize(z), pairs)
-            from_others = distances(z, standardise.of_samples, self.measure)
+            from_others = distances(z, of_samples, self.measure)
             return standardised(-apart, -from_others, pairs)[:, None]
 
         return scores
 
-    def kernel(self, asked: Sequence[str]) -> Kernel:
-        standardise = Standardiser(self.samples, self.words)
-        return Kernel.of_vectors(standardise.of_samples, standardise(asked))
+    def among(self, asked: Sequence[str]) -> AmongCandidates:
+        return AmongCandidates(self.samples, self.words, asked)
 
     def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
         """A candidate scores the mean Delta of her texts, with the sign turned."""
-        if self.measure == "burrows":
-            standardise = Standardiser(self.samples, self.words)
-            apart = distances(standardise(asked), standardise.of_samples, self.measure)
-            return lambda known, rows: -apart[rows][:, known].mean(axis=2)[None]
-        kernel = self.kernel(asked)
+        among = self.among(asked)
 
         def scores(known: Rows, rows: Rows) -> Matrix:
-            _, cosines = kernel.cosines(known.ravel(), rows)
-            return np.asarray(cosines.reshape(1, len(rows), *known.shape).mean(axis=3) - 1)
+            of_known, of_asked = among.z_scores(known.ravel(), rows)
+            apart = distances(of_asked, of_known, self.measure)
+            return np.asarray(-apart.reshape(1, len(rows), *known.shape).mean(axis=3))
 
         return scores
 

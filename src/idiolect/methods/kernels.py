@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg, sparse
-from sklearn.preprocessing import normalize
 
 from idiolect.text.datasets import row_products
 from idiolect.text.ngrams import selecting
@@ -59,54 +58,70 @@ def least_squares_svm(among: Matrix, across: Matrix, candidates: int, cost: floa
 
 
 class Space:
-    """One kind of n-gram. With `rarity`, each is weighted by its inverse document frequency."""
+    """One kind of n-gram, in which texts are unit vectors."""
 
-    def __init__(self, samples: Samples, features: Features, rarity: bool = False) -> None:
+    def __init__(self, samples: Samples, features: Features) -> None:
         self.samples, self.features = samples, features
         rows = samples.rows(features)
-        count, having = rows.shape[0], np.bincount(rows.indices, minlength=rows.shape[1])
-        self.weights = None
-        if rarity:
-            self.weights = (1 + np.log((1 + count) / (1 + np.arange(count + 1)))).astype("f4")[
-                having
-            ]
-        self.rows = self._weighted(rows)
+        count, having = rows.shape[0], np.bincount(rows.indices)
         # N-grams that many texts have are multiplied far quicker as a dense matrix.
-        used = np.flatnonzero(having)
-        used = used[np.argsort(-having[used], kind="stable")]
-        self.dense = min(int(np.sum(having > max(1, DENSE_SHARE * count))), DENSE_CELLS // count)
-        self.select = selecting(used)
-        self.common, rare = self._parts(self.rows)
-        self.rare = rare.T.tocsr()
-
-    def _weighted(self, rows: sparse.csr_array) -> sparse.csr_array:
-        if self.weights is None:
-            return rows
-        values = rows.data * self.weights[rows.indices]
-        return normalize(
-            sparse.csr_array((values, rows.indices, rows.indptr), rows.shape), copy=False
+        many = max(1, DENSE_SHARE * count)
+        while np.sum(having > many) * count > DENSE_CELLS:
+            many *= 1.5
+        slots = np.flatnonzero(having > many), np.flatnonzero((having > 0) & (having <= many))
+        self.selections = [*map(selecting, slots)]
+        self.common, self.rare = self._parts(rows)
+        self.by_rare = self.rare.T.tocsr()
+        # The squared inverse document frequencies, and that of an n-gram which no sample has.
+        self.of_common, self.of_rare, self.of_unseen = (
+            np.square(1 + np.log((1 + count) / (1 + texts))).astype(np.float32)
+            for texts in (*(having[part] for part in slots), np.zeros(1))
         )
 
     def _parts(self, rows: sparse.csr_array) -> tuple[Matrix, sparse.csr_array]:
-        selected = self.select(rows)
-        return selected[:, : self.dense].toarray(), selected[:, self.dense :]
+        common, rare = (select(rows) for select in self.selections)
+        return common.toarray(), rare
 
     def read(self, texts: Sequence[str]) -> sparse.csr_array:
-        return self._weighted(self.samples.read(self.features, texts))
+        return self.samples.read(self.features, texts)
+
+    def _products(self, common: Matrix, rare: sparse.csr_array) -> Matrix:
+        return np.asarray(common @ self.common.T + (rare @ self.by_rare).toarray())
 
     def products(self, rows: sparse.csr_array) -> Matrix:
         """Of each row with each sample."""
-        common, rare = self._parts(rows)
-        return np.asarray(common @ self.common.T + (rare @ self.rare).toarray())
+        return self._products(*self._parts(rows))
 
     @cached_property
     def among(self) -> Matrix:
-        return self.products(self.rows)
+        return self._products(self.common, self.rare)
 
-    def kernel(self, texts: Sequence[str]) -> Kernel:
-        same = list(texts) == list(self.samples.texts)
-        across = self.among if same else self.products(self.read(texts))
-        return Kernel(self.among, across, np.ones(len(texts), np.float32))
+    def _by_rarity(self, common: Matrix, rare: sparse.csr_array) -> tuple[Matrix, Matrix]:
+        """The products with the samples, and the lengths, with each n-gram weighted."""
+        weighted = rare.copy()
+        weighted.data *= self.of_rare[rare.indices]
+        squares = np.square(common), rare.power(2)
+        unseen = 1 - sum(part.sum(axis=1) for part in squares)
+        totals = squares[0] @ self.of_common + squares[1] @ self.of_rare + unseen * self.of_unseen
+        return self._products(common * self.of_common, weighted), np.sqrt(totals)
+
+    @cached_property
+    def _among_by_rarity(self) -> tuple[Matrix, Matrix]:
+        products, lengths = self._by_rarity(self.common, self.rare)
+        return products / lengths / lengths[:, None], lengths
+
+    def kernels(self, texts: Sequence[str], rarity: bool = False) -> list[Kernel]:
+        """The plain one and, with `rarity`, one that weighs by inverse document frequency."""
+        ones = np.ones(len(texts), np.float32)
+        parts = None if list(texts) == list(self.samples.texts) else self._parts(self.read(texts))
+        found = [Kernel(self.among, self._products(*parts) if parts else self.among, ones)]
+        if rarity:
+            across = among = self._among_by_rarity[0]
+            if parts:
+                products, lengths = self._by_rarity(*parts)
+                across = products / self._among_by_rarity[1] / lengths[:, None]
+            found.append(Kernel(among, across, ones))
+        return found
 
 
 def standardised(scores: Matrix, with_cohort: Matrix, pairs: NDArray[np.int64]) -> Matrix:

@@ -50,7 +50,7 @@ class SupportVectors:
         return lambda texts, pairs: np.mean([of(texts, pairs) for of in cosines], axis=0)[:, None]
 
     def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
-        kernels = [space.kernel(asked) for space in self.spaces]
+        kernels = [space.kernels(asked)[0] for space in self.spaces]
 
         def scores(known: Rows, rows: Rows) -> Matrix:
             among, across = zip(

@@ -12,9 +12,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from idiolect.text import ngrams
-from idiolect.text.ngrams import Codes, Row, Tokens
+from idiolect.text.coded import CodedText, Codes, characters, widespread
+from idiolect.text.ngrams import Row
 
 KEPT_WORDS = 200  # the rest are masked
+# Of little text, fewer are kept. Or nearly all of its words would be, and few of any other text's.
+TOKENS_A_KEPT_WORD = 200
 WORDS, CHARACTERS, MASKED = 2, 4, 3  # the longest n-gram of each kind
 REMEMBERED = 8192  # texts
 FILE = "samples.npz"
@@ -27,7 +30,7 @@ class Samples:
     def __init__(self, texts: Sequence[str], stored: dict[str, NDArray[Any]] | None = None) -> None:
         self.texts, self.arrays = texts, stored or {}
         remembered = REMEMBERED + len(texts)
-        self.tokens = lru_cache(remembered)(Tokens.of)
+        self.tokens = lru_cache(remembered)(CodedText.of)
         self._row = lru_cache(4 * remembered)(self._count)
 
     @staticmethod
@@ -41,27 +44,29 @@ class Samples:
     @cached_property
     def kept(self) -> Codes:
         if "kept" not in self.arrays:
-            self.arrays["kept"] = ngrams.widespread(map(self.tokens, self.texts), KEPT_WORDS)
+            count = min(KEPT_WORDS, 1 + int(self.lengths.sum()) // TOKENS_A_KEPT_WORD)
+            self.arrays["kept"] = widespread(map(self.tokens, self.texts), count)
         return self.arrays["kept"]
 
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
         """In tokens."""
         if "lengths" not in self.arrays:
-            self.arrays["lengths"] = np.array([len(self.tokens(text).types) for text in self.texts])
+            self.arrays["lengths"] = np.array([len(self.tokens(text).kinds) for text in self.texts])
         return self.arrays["lengths"]
 
     def _count(self, features: Features, text: str) -> Row:
         tokens = self.tokens(text)
         if features == "frequencies":
-            return tokens.word_frequencies()
+            slots, counts = ngrams.counted(tokens.words)
+            return slots, counts / max(1, counts.sum())
         if features == "words":
-            codes, longest = tokens.written[tokens.types], WORDS
+            codes, longest = tokens.written, WORDS
         elif features == "characters":
-            codes, longest = ngrams.characters(text), CHARACTERS
+            codes, longest = characters(text), CHARACTERS
         else:
             codes, longest = tokens.masked(self.kept), MASKED
-        return ngrams.root_frequencies(codes, longest, len(tokens.types))
+        return ngrams.root_frequencies(codes, longest, len(tokens.kinds))
 
     def read(self, features: Features, texts: Sequence[str]) -> sparse.csr_array:
         """A row for each of any texts."""
