@@ -1,4 +1,4 @@
-"""A trained model or a method that needs no training, as Python users and the command line hold it."""
+"""A trained model, or a method that needs no training, as Python and the command line hold it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -97,7 +97,7 @@ class Model:
         return prepared(_strings(texts), ignores_layout(self.description.settings))
 
     def embedder(self, texts: Sequence[str]) -> Any:
-        """`delta` takes its words and their z-scores from the prepared texts that it is to embed."""
+        """`delta` takes its words and their z-scores from the texts that it is to embed."""
         if self.description.recipe != "delta" or not self.is_untrained:
             return self.network
         return CosineModel(DeltaVectors(texts, self.description.settings["words"]))

@@ -54,8 +54,8 @@ def _grounds(answer: Answer) -> Iterator[str]:
             )
     if found := answer.get("cross_validation"):
         yield (
-            "The best candidate is the author of {correct:,} of {total:,} known documents when they "
-            "are left out ({scheme}): {mean_over_candidates:.0%} for the average candidate, where "
+            "The best candidate is the author of {correct:,} of {total:,} known documents when "
+            "they are left out ({scheme}): {mean_over_candidates:.0%} for the average candidate, where "
             "chance gives {chance:.0%}.".format(**found)
         )
     yield from filter(None, [answer.get("choice"), answer.get("population")])

@@ -9,10 +9,12 @@ from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
 from idiolect.api import MASK_ALONE, Model
 from idiolect.cli.output import aligned, show
 from idiolect.errors import IdiolectError
-from idiolect.evaluation.pan import evaluate_answers
+from idiolect.evaluation.pan import ABSTAINS, evaluate_answers
 from idiolect.evaluation.problems import read_problems
 from idiolect.files import atomically
 from idiolect.forensic.batches import PAIRS_PER_ROUND, ByCalibration, ByReference, pan_values
@@ -35,6 +37,7 @@ COUNTS = {
     "sharing_a_passage": "share ten words in a row, which is copying and not style",
     "with_copies_in_reference": "have a copy in the reference, which was left out for them",
     "unanswered": "have an empty text or too little of the reference left, and get 0.5",
+    "too_close": "have a ratio too near 1 to call, and get 0.5",
 }
 
 
@@ -94,7 +97,8 @@ def _answer_pairs(given: Namespace) -> None:
             texts = iter(model.prepared(text for _, a, b in batch for text in (*a, *b)))
             cases = [([*islice(texts, len(a))], [*islice(texts, len(b))]) for _, a, b in batch]
             llr, flags = weigher.weigh(cases)
-            values = pan_values(llr, flags)
+            values = pan_values(model.method, llr, flags)
+            counts["too_close"] += int(np.sum((values == ABSTAINS) & ~flags["unanswered"]))
             for row, (id_, _, _) in enumerate(batch):
                 warnings = [name for name, flagged in flags.items() if flagged[row]]
                 answer = {"id": id_, "value": float(values[row])}

@@ -65,7 +65,7 @@ def in_windows(text: str, words: int) -> list[str]:
 
 
 def spread_windows(text: str, words: int, most: int) -> list[str]:
-    """Windows of exactly `words` words. They overlap to cover the text, unless `most` are too few."""
+    """Windows of exactly `words` words. They overlap to cover the text, if `most` allows."""
     starts = [*(word.start() for word in _counted(text).finditer(text)), len(text)]
     spare = len(starts) - 1 - words
     if spare <= 0:

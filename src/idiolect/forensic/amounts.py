@@ -1,4 +1,4 @@
-"""Giving every candidate equally much known text, since more would be an advantage to any method."""
+"""Giving every candidate equally much known text, since more is an advantage under any method."""
 
 from __future__ import annotations
 

@@ -14,8 +14,10 @@ from idiolect.forensic import verdicts
 from idiolect.forensic.population import Population, Shape
 from idiolect.forensic.reference import Reference, Scale, TooSmall
 from idiolect.forensic.untrained import reference_for
+from idiolect.methods.comparing import Untrained
 
 PAIRS_PER_ROUND = 256
+TOO_CLOSE = 1.5  # a ratio, or its inverse
 CHECKS = 32  # pairs across cases, in each round
 Batch = Sequence[tuple[Side, Side]]
 Weighed = tuple[Values, dict[str, Truth]]  # the bounded llr, and the pairs that have each flaw
@@ -98,13 +100,15 @@ class ByReference:
         return {"population": population, "validation": validation, "warnings": [*warnings]}
 
 
-def pan_values(llr: Values, flaws: dict[str, Truth]) -> Values:
-    """The probability of one author, at even odds."""
-    return np.where(flaws["unanswered"], ABSTAINS, expit(llr))
+def pan_values(model: Any, llr: Values, flaws: dict[str, Truth]) -> Values:
+    """The probability of one author, at even odds. Where the ratio says next to nothing, a method
+    that needs no training abstains, as PAN's measures intend."""
+    close = isinstance(model, Untrained) & (np.abs(llr) < np.log(TOO_CLOSE))
+    return np.where(flaws["unanswered"] | close, ABSTAINS, expit(llr))
 
 
 def answer_problems(model: Any, population: Population, problems: Batch) -> Values:
     """As `verify --pairs --reference` answers a folder of them."""
     weigher = ByReference(reference_for(model, population))
     rounds = (problems[n : n + PAIRS_PER_ROUND] for n in range(0, len(problems), PAIRS_PER_ROUND))
-    return np.concatenate([pan_values(*weigher.weigh(batch)) for batch in rounds])
+    return np.concatenate([pan_values(model, *weigher.weigh(batch)) for batch in rounds])

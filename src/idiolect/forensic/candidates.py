@@ -19,7 +19,8 @@ from idiolect.forensic.reference import logistic
 NOT_MEASURED = "No accuracy was measured, as that needs two candidates with two documents each."
 UNDECIDED = (
     "Whether someone else wrote it cannot be told without 3 candidates, 2 of them with two "
-    "documents. Give --reference other writers, or --closed if one of these is sure to be the author."
+    "documents. Give other writers as --reference, or use --closed if one of the candidates is "
+    "sure to be the author."
 )
 FEWEST_TRIALS = 20
 
@@ -124,7 +125,7 @@ class KnownTexts:
             ]
         line, targets, best_of_others = self._trials
         others = [NonTargets(best_of_others, 1, "known documents, each with its author taken out")]
-        few = f"The rates rest on only {count} candidates. Other writers, as --reference, would tell more."
+        few = f"The rates rest on only {count} candidates. A --reference would tell more."
         # A longer text would score higher with anyone, so it is read in windows like the trials.
         cut = [
             some_windows(text, count_words(text), max(1, found["words"]), MOST_DRAWS)

@@ -38,7 +38,8 @@ class ByModel:
     def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
         sides = [[text] for text in asked]
         if self.vectors is None:
-            pairs = np.indices((len(sides), len(self.sides))).reshape(2, -1).T + [0, len(sides)]
+            pairs = np.indices((len(sides), len(self.sides))).reshape(2, -1).T
+            pairs[:, 1] += len(sides)
             scores = compare(self.model, sides + self.sides, pairs).reshape(len(sides), -1)
             return lambda known, rows: scores[rows][:, known].mean(axis=2)[None]
         vectors = self.vectors if sides == self.sides else side_vectors(self.model, sides)
@@ -214,7 +215,7 @@ class ClosedSet:
 
     @cached_property
     def held_out(self) -> tuple[Rows, Scores]:
-        """The author and the scores of each tested document, under the option that the others choose."""
+        """Each tested document's author, and its scores under the option that the rest choose."""
         (tested, scores), right = self._tested, self._right
         _, firsts, kinds = np.unique(right, axis=1, return_index=True, return_inverse=True)
         chosen = np.array([better_option(np.delete(right, n, axis=1)) for n in firsts], int)
@@ -237,7 +238,7 @@ class ClosedSet:
 
     @cached_property
     def validation(self) -> Validation | None:
-        """None unless two candidates have two documents: one alone would say nothing of the rest."""
+        """None unless two candidates have two documents: one would say nothing of the rest."""
         if sum(len(documents) > 1 for documents in self.documents) < 2:
             return None
         (tested, _), (authors, scores), names = (
@@ -264,10 +265,9 @@ class ClosedSet:
             return ""
         chosen = self.options[self.option]
         if self.validation is None:
-            return f"`auto` used its default, {chosen}, as there are too few texts to choose by."
-        if self.option:
-            return f"`auto` chose {chosen}, which beat its default in cross-validation on the known texts."
-        return f"`auto` chose its default, {chosen}: no other option was clearly better on the known texts."
+            return f"`auto` used its default, {chosen}: the texts are too few to choose by."
+        why = "no other option was clearly better" if self.option == 0 else "it beat the default"
+        return f"`auto` chose {chosen}: {why} in cross-validation on the known texts."
 
 
 def _room(counts: Sequence[int]) -> int:

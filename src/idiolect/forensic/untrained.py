@@ -56,7 +56,7 @@ class UntrainedReference(Reference):
 
     @cached_property
     def _samples(self) -> pd.DataFrame:
-        """Each `text` with its `member` and `writer`. A text that recurs has a row for each time."""
+        """Each `text` with its `member` and `writer`. A text has a row each time it occurs."""
         members, rows, numbers = self.population.members, [], count()
         each = min(SAMPLES_EACH, max(2, MOST_SAMPLES // len(members)))
         for number, member in enumerate(members):

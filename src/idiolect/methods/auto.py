@@ -31,8 +31,8 @@ KINDS: tuple[Features, ...] = ("words", "characters", "masked")
 PARTS = {
     "word n-grams": 3.0,
     "character n-grams": 1.0,
-    "masked n-grams": 3.0,
-    "delta": 1.0,
+    "masked n-grams": 4.0,
+    "delta": 0.5,
     "impostors": 0.5,
     "lambdag": 1.5,
 }

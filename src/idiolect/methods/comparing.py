@@ -30,7 +30,7 @@ CandidateScorer = Callable[[Rows, Rows], Scores]
 UNUSED = -1  # in place of a sample's writer
 PAIRS_AT_ONCE = 512
 MOST_WRITERS, TEXTS_EACH, TRIALS, FOLDS = 200, 4, 3000, 3  # of a row of Table 1
-WEIGHT_SPREAD = 0.25  # how far a part's weight is expected to lie from its default
+WEIGHT_SPREAD = 0.35  # how far a part's weight is expected to lie from its default
 
 
 class Comparer(Protocol):

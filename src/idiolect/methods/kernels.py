@@ -132,7 +132,7 @@ def standardised(scores: Matrix, with_cohort: Matrix, pairs: NDArray[np.int64]) 
 
 
 class DampedCosine:
-    """The standardised cosine of two texts, about the cohort's mean and with some directions damped.
+    """The standardised cosine of two texts, about the cohort's mean, with some directions damped.
 
     Each row of `directions` is one, as weights on the cohort's samples. With D for their vectors,
     two texts' product is x (I + D'D / ridge)^-1 y, which needs only products with the samples.
