@@ -140,6 +140,14 @@ def test_every_text_is_used_or_counted():
     assert found.frequencies.sum(axis=1)[:8] == pytest.approx(1)
 
 
+def test_authors_with_little_text_go_first_only_from_a_corpus_that_is_too_large():
+    rows = [(author, prose(n, 120)) for n, author in enumerate("aaaaaabbbcc")]
+    assert "".join(collected(rows, most=11).documents["author"]) == "aaaaaabbbcc"
+    found = collected(rows, most=10)
+    assert "".join(found.documents["author"]) == "aaaaaabbb"
+    assert found.account["texts_left_out"] == {BEYOND_LIMIT: 2}
+
+
 def test_texts_that_cannot_be_compared_get_a_message():
     rows = [("a", "one two"), ("b", "three four")]
     with pytest.raises(IdiolectError, match=r"Fewer than 2 authors.*questioned text \(1\)"):

@@ -13,6 +13,7 @@ from idiolect.errors import IdiolectError
 from idiolect.evaluation.sides import Side
 from idiolect.exploration.copies import copies
 from idiolect.exploration.documents import (
+    FEWEST_EACH,
     in_documents,
     joined,
     lengths_to_join_by,
@@ -47,6 +48,10 @@ class Collection:
 
 def _selected(texts: pd.DataFrame, most: int) -> pd.DataFrame:
     authors = texts.groupby("number")["author"].first()
+    enough = authors[authors.groupby(authors).transform("size") >= FEWEST_EACH]
+    if len(authors) > most and len(enough) >= most // 2 and enough.nunique() > 1:
+        # Every candidate is compared on as little text as the poorest has, which takes far longer.
+        authors = enough
     chosen = texts[texts["number"].isin(authors.index[selection(authors, most)])]
     return chosen.sort_values("number", kind="stable", ignore_index=True)
 
