@@ -58,8 +58,9 @@ GUTENBERG = (
     r"(?i)\A(?:\s*(?:produced|transcribed|(?:this )?e-?(?:text|book) (?:was )?"
     r"(?:prepared|produced)) (?:by|from)\b(?:[^\n]+\n)+)+",
 )
+# The word boundary is ASCII's: Unicode's makes the search of a book fifty times slower.
 EDITORS_NOTE = (
-    r"(?i) ?\[(?:(?:transcriber|editor|translator)\W{0,2}s?\W? notes?\b|illustration:|"
+    r"(?i) ?\[(?:(?:transcriber|editor|translator)\W{0,2}s?\W? notes?(?-u:\b)|illustration:|"
     r"footnote(?: \w+)?:|sidenote:)(?:[^\[\]]|\[[^\[\]]*\])*\]| ?\[illustration\]"
 )
 

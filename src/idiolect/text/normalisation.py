@@ -10,6 +10,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
+import numpy as np
+
 from idiolect.corpus.words import UNSPACED, WORD
 
 SOFT_HYPHEN = "\u00ad"
@@ -19,10 +21,12 @@ PLAIN_MARKS = str.maketrans(
     | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-")
 )
 LINE_END = re.compile("\r+\n?|[\x85\u2028]")
+# Both start at the line break, which is found far sooner than what precedes it.
 BREAK_WITHIN_WORD = re.compile(
-    rf"(?<=\w-)\n(?=\w)|(?<=\w)\n(?=-\w)|(?<={UNSPACED})\n(?={UNSPACED})"
+    rf"\n(?:(?<=\w-\n)(?=\w)|(?<=\w\n)(?=-\w)|(?<={UNSPACED}\n)(?={UNSPACED}))"
 )
-LINE_BREAKS = re.compile(r"(?<![^\S\n])[^\S\n]*\n\s*")
+LINE_BREAKS = re.compile(r"(\n\s*)")
+GARBLING_REACH = 4  # ftfy's signs of garbling lie within so many characters of a non-ASCII one
 # POSNoise's signs (Halvani & Graner, 2021), by the start of a Penn Treebank tag.
 PART_OF_SPEECH_SIGNS = {
     **{"NNP": "§", "NN": "#", "VB": "Ø", "JJ": "@", "RB": "©", "CD": "μ"},
@@ -30,24 +34,37 @@ PART_OF_SPEECH_SIGNS = {
 }
 
 
+def _around_non_ascii(text: str) -> str:
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    beyond = codes > 127
+    near = beyond.copy()
+    for step in range(1, GARBLING_REACH + 1):
+        near[step:] |= beyond[:-step]
+        near[:-step] |= beyond[step:]
+    return codes[near].tobytes().decode("utf-32-le", "surrogatepass")
+
+
 def plain_typography(text: str) -> str:
     """One shape for quotation marks, dashes and ellipses, and no ligatures or garbling."""
     if not text.isascii():
-        from ftfy import fix_encoding  # here, as a model that keeps the layout runs without it
+        # Here, as a model that keeps the layout runs without it.
+        from ftfy import badness, fix_encoding
 
-        repaired = fix_encoding(text).replace(SOFT_HYPHEN, "")
-        text = unicodedata.normalize("NFKC", repaired).translate(PLAIN_MARKS)
+        repaired = fix_encoding(text) if badness.is_bad(_around_non_ascii(text)) else text
+        text = unicodedata.normalize("NFKC", repaired.replace(SOFT_HYPHEN, ""))
+        for mark, plain in PLAIN_MARKS.items():  # `translate` takes ten times as long on a book
+            text = text.replace(chr(mark), plain)
     return re.sub("--+", "-", text)  # editors turn two hyphens into a dash
-
-
-def _joined(found: re.Match[str]) -> str:
-    breaks = found[0].count("\n")
-    return "\n" * breaks if breaks > 1 else " "
 
 
 def unwrapped(text: str) -> str:
     """A single line break becomes a space. Blank lines stay, as they mark paragraphs."""
-    return LINE_BREAKS.sub(_joined, BREAK_WITHIN_WORD.sub("", LINE_END.sub("\n", text)))
+    if any(end in text for end in "\r\x85\u2028"):
+        text = LINE_END.sub("\n", text)
+    parts = LINE_BREAKS.split(BREAK_WITHIN_WORD.sub("", text))
+    parts[:-1:2] = map(str.rstrip, parts[:-1:2])
+    parts[1::2] = ["\n" * n if (n := gap.count("\n")) > 1 else " " for gap in parts[1::2]]
+    return "".join(parts)
 
 
 def without_layout(text: str) -> str:
