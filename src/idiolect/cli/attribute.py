@@ -1,7 +1,7 @@
 """`idiolect attribute`: which of the known authors wrote each questioned text."""
 
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,7 +28,7 @@ Answer = dict[str, Any]
 
 
 def _ranking(answer: Answer) -> list[str]:
-    columns = {
+    columns: dict[str, tuple[str, Callable[[Any], str]]] = {
         "author": ("candidate", str),
         "score": ("score", "{:.3f}".format),
         "likelihood_ratio": ("ratio", ratio),
@@ -55,8 +55,8 @@ def _grounds(answer: Answer) -> Iterator[str]:
     if found := answer.get("cross_validation"):
         yield (
             "The best candidate is the author of {correct:,} of {total:,} known documents when "
-            "they are left out ({scheme}): {mean_over_candidates:.0%} for the average candidate, where "
-            "chance gives {chance:.0%}.".format(**found)
+            "they are left out ({scheme}): {mean_over_candidates:.0%} for the average candidate, "
+            "where chance gives {chance:.0%}.".format(**found)
         )
     yield from filter(None, [answer.get("choice"), answer.get("population")])
     yield from [validation_in_words(answer["validation"])] if answer.get("validation") else []

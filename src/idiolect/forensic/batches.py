@@ -73,16 +73,16 @@ class ByReference:
         flaws["with_copies_in_reference"] = np.zeros(len(batch), bool)
         # Like cases go together, so that each set of trials is drawn once a round.
         alike: dict[Scale, list[int]] = defaultdict(list)
-        for row in sorted(
-            np.flatnonzero(~flaws["unanswered"]), key=lambda row: sorted(map(Shape.of, batch[row]))
-        ):
+        answerable: list[int] = np.flatnonzero(~flaws["unanswered"]).tolist()
+        for row in sorted(answerable, key=lambda row: sorted(map(Shape.of, batch[row]))):
             try:
                 alike[self.reference.for_case(*batch[row])].append(row)
             except TooSmall:
                 flaws["unanswered"][row] = flaws["with_copies_in_reference"][row] = True
         for scale, rows in alike.items():
             cases = [batch[row][:: 1 if scale.longer_first(*batch[row]) else -1] for row in rows]
-            llr[rows] = scale.bounded(scale.unbounded(scale.scores(*zip(*cases, strict=True))))
+            longer, shorter = zip(*cases, strict=True)
+            llr[rows] = scale.bounded(scale.unbounded(scale.scores(longer, shorter)))
             flaws["with_copies_in_reference"][rows] = bool(scale.left_out)
             flaws["doubtful"][rows] |= [scale.is_foreign(*batch[row]) for row in rows]
             self.shapes[scale.shapes] += len(rows)

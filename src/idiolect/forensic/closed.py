@@ -95,7 +95,7 @@ class ClosedSet:
         for given in known.values():
             groups = np.array_split(np.arange(len(given)), min(room, len(given)))
             self.documents.append(
-                masking([" ".join(t for n in group for t in given[n]) for group in groups])
+                masking([" ".join(t for n in group.tolist() for t in given[n]) for group in groups])
             )
             self.positions.append([int(group[0]) for group in groups])
         self.lengths = [[*map(count_words, documents)] for documents in self.documents]
@@ -108,10 +108,9 @@ class ClosedSet:
         )
         candidates, comparer, numbers = np.arange(len(self.names)), None, {}
         while len(candidates) > 1:
-            documents, lengths = (
-                [whole[n] for n in candidates] for whole in (self.documents, self.lengths)
+            windows = Windows.of(
+                [self.documents[n] for n in candidates], [self.lengths[n] for n in candidates]
             )
-            windows = Windows.of(documents, lengths)
             if comparer is None or not numbers.keys() >= set(windows.texts):
                 numbers = {text: row for row, text in enumerate(windows.texts)}
                 comparer = self._comparer(windows.texts)

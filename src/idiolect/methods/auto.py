@@ -7,6 +7,7 @@ one SVM reads all the features, unless cross-validation on the known texts finds
 from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from scipy.linalg import block_diag, helmert
@@ -59,10 +60,10 @@ class Auto:
     def __init__(self, samples: Samples) -> None:
         self.parts, self.options = PARTS, [*OPTIONS, "Cosine Delta"]
         self.space = cache(partial(Space, samples))
-        self.delta = delta.comparer(samples, delta.Settings(**delta.METHOD.defaults))
+        self.delta = delta.comparer(samples, cast(delta.Settings, delta.METHOD.defaults))
         self.classical: list[Comparer] = [
             self.delta,
-            impostors.comparer(samples, impostors.Settings(**impostors.METHOD.defaults)),
+            impostors.comparer(samples, cast(impostors.Settings, impostors.METHOD.defaults)),
             lambdag.comparer(samples, SHORT_GRAMMAR),
         ]
 

@@ -36,8 +36,13 @@ WEIGHT_SPREAD = 0.35  # how far a part's weight is expected to lie from its defa
 class Comparer(Protocol):
     """Higher scores speak for one author."""
 
-    parts: Mapping[str, float]  # of a pair's score, with their default weights
-    options: Sequence[str]  # ways to rank candidates, the default first
+    @property
+    def parts(self) -> Mapping[str, float]:
+        """Of a pair's score, with their default weights."""
+
+    @property
+    def options(self) -> Sequence[str]:
+        """The ways to rank candidates, the default first."""
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
         """`writers` has a number for the writer of each sample, or UNUSED."""

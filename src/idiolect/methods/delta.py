@@ -126,6 +126,7 @@ class Delta:
 
         def scores(texts: Sequence[str], pairs: NDArray[np.int64]) -> Matrix:
             of_samples, z = frequencies.z_scores(texts)
+            apart: Matrix
             if self.measure == "burrows":
                 apart = np.abs(z[pairs[:, 0]] - z[pairs[:, 1]]).mean(axis=1)
             else:

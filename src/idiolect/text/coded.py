@@ -87,7 +87,7 @@ class CodedText:
 
     @property
     def is_word(self) -> NDArray[np.bool_]:
-        return (self.kinds <= UNSPACED_LETTER) | (self.kinds == CAPITALS)
+        return np.logical_or(self.kinds <= UNSPACED_LETTER, self.kinds == CAPITALS)
 
     @property
     def words(self) -> Codes:
@@ -114,7 +114,7 @@ def widespread(texts: Iterable[CodedText], count: int) -> Codes:
     for text in texts:
         distinct, counts = np.unique(text.words, return_counts=True)
         codes.append(distinct)
-        weights.append(1 + counts / max(1, counts.sum()))
+        weights.append(1 + counts / max(1, int(counts.sum())))
     distinct, places = np.unique(np.concatenate(codes), return_inverse=True)
     totals = np.bincount(places, np.concatenate(weights))
     return distinct[np.argsort(-totals, kind="stable")[:count]]

@@ -26,7 +26,7 @@ NOTHING: Row = np.empty(0, np.int32), np.empty(0, np.float32)
 
 def slots_of(codes: Codes, longest: int = 1) -> Codes:
     """Of each run of 1 to `longest` codes."""
-    runs = [codes * MULTIPLIER]
+    runs: list[NDArray[Any]] = [codes * MULTIPLIER]
     for skipped in range(1, longest):
         mixed = runs[-1][:-1] >> 15
         mixed ^= runs[-1][:-1]

@@ -59,7 +59,7 @@ class Samples:
         tokens = self.tokens(text)
         if features == "frequencies":
             slots, counts = ngrams.counted(tokens.words)
-            return slots, counts / max(1, counts.sum())
+            return slots, counts / max(1.0, float(counts.sum()))
         if features == "words":
             codes, longest = tokens.written, WORDS
         elif features == "characters":
