@@ -87,7 +87,7 @@ class CodedText:
 
     @property
     def is_word(self) -> NDArray[np.bool_]:
-        return np.logical_or(self.kinds <= UNSPACED_LETTER, self.kinds == CAPITALS)
+        return np.asarray((self.kinds <= UNSPACED_LETTER) | (self.kinds == CAPITALS))
 
     @property
     def words(self) -> Codes:
