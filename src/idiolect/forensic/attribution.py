@@ -33,15 +33,16 @@ class NonTargets:
     ratios: NDArray[np.float64]
     draws: int  # so many of these ratios, taken as independent, make one attribution
     source: str
+    alike: float = 1  # so many of them are by one author, and count as one trial
 
     def threshold(self, rate: float) -> float:
         share = 1 - (1 - rate) ** (1 / self.draws)
-        allowed = math.floor(share * (len(self.ratios) + 1) + 1e-9)
+        allowed = math.floor(share * (len(self.ratios) + self.alike) + 1 - self.alike + 1e-9)
         return float(np.sort(self.ratios)[-max(1, min(allowed, len(self.ratios)))])
 
     def false_accept_rate(self, threshold: float) -> float:
         """It counts one more than were seen to pass: a few trials cannot show a rate of zero."""
-        share = (1 + np.sum(self.ratios > threshold)) / (1 + len(self.ratios))
+        share = (self.alike + np.sum(self.ratios > threshold)) / (self.alike + len(self.ratios))
         return float(1 - (1 - share) ** self.draws)
 
 

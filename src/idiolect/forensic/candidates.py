@@ -124,7 +124,9 @@ class KnownTexts:
                 for answer in self.best_of(sides, listed)
             ]
         line, targets, best_of_others = self._trials
-        others = [NonTargets(best_of_others, 1, "known documents, each with its author taken out")]
+        source = "known documents, each with its author taken out"
+        alike = len(best_of_others) / len(set(self.closed.held_out[0]))
+        others = [NonTargets(best_of_others, 1, source, alike)]
         few = f"The rates rest on only {count} candidates. A --reference would tell more."
         # A longer text would score higher with anyone, so it is read in windows like the trials.
         cut = [

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ import pandas as pd
 from idiolect.corpus.words import first_words
 from idiolect.evaluation.calibration import Values
 from idiolect.evaluation.sides import Side, words_in
+from idiolect.forensic.amounts import in_portions
 from idiolect.forensic.population import CopyFinder, Member, Population, Shape
 from idiolect.forensic.reference import FOLDS, Masking, Reference, Scale, TooSmall
 from idiolect.methods.comparing import (
@@ -34,6 +35,7 @@ from idiolect.text.samples import Samples
 MOST_SAMPLES, SAMPLES_EACH, SAMPLE_WORDS = 1000, 8, 5000
 FEWEST_SAMPLES = 4  # to standardise a score against
 RIVALS = 5  # the different-author trials of each draw
+LONGER = 2  # times the words of nearly all trials, above which a side is cut
 AS_THEY_ARE = Shape(1 << 30, 1 << 10)
 
 
@@ -162,8 +164,32 @@ class UntrainedScale(Scale):
     def in_pieces(self, side: Side) -> list[str]:
         return list(side)
 
+    @cached_property
+    def _trial_words(self) -> Values:
+        """On the longer and the shorter side: the median, and what few trials exceed."""
+        words = np.array([[*map(words_in, s)] for s in (self.drawn.longer, self.drawn.shorter)])
+        return np.asarray(np.quantile(np.sort(words, axis=0)[::-1], [0.5, 0.9], axis=1).T)
+
+    def _like_trials(self, a: Side, b: Side) -> list[tuple[Side, Side]]:
+        """More text scores higher with anyone, so a side far longer than the trials' is read in
+        portions of their length."""
+        first, second = (
+            in_portions(side, math.ceil(usual)) if words_in(side) > LONGER * most else [side]
+            for side, (usual, most) in zip(
+                sorted([a, b], key=lambda side: (-words_in(side), list(side))),
+                self._trial_words,
+                strict=True,
+            )
+        )
+        count = max(len(first), len(second))
+        return [(first[n % len(first)], second[n % len(second)]) for n in range(count)]
+
     def scores(self, a: Sequence[Side], b: Sequence[Side], keep: bool = False) -> Values:
-        return np.asarray((self.reference.parts(a, b, self.left_out) - self.centre) @ self.weights)
+        cases = [*map(self._like_trials, a, b)]
+        longer, shorter = zip(*chain(*cases), strict=True)
+        scores = (self.reference.parts(longer, shorter, self.left_out) - self.centre) @ self.weights
+        counts = np.array([*map(len, cases)])
+        return np.asarray(np.add.reduceat(scores, counts.cumsum() - counts) / counts)
 
     def validation(self, score: float | None = None) -> dict[str, Any]:
         names, shares = self.reference.comparer.parts, self.weights * self.spreads
