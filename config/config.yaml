@@ -356,6 +356,7 @@ hardware:
   models_at_once: 1 # on one machine's CPU, sharing its cores; small models gain from 2 or more
   processes: 1 # for one siamese or contrastive training, each with a GPU of the same machine
   compile: true # on a GPU; it costs about a minute a job, so short jobs do better without
+  fork_jobs: true # without conda, jobs start from one process that has imported their libraries
 
 retrieval:
   attempts: 8

@@ -41,7 +41,11 @@ def _hardware() -> str:
     return platform.machine()
 
 
-def _write_record(log_file: str, seconds: float) -> None:
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
+
+
+def _write_record(log_file: str, seconds: float, cpu_seconds: float) -> None:
     loaded = {name: getattr(sys.modules.get(name), "__version__", None) for name in RECORDED}
     versions = {
         name: ".".join(map(str, version)) if isinstance(version, tuple) else str(version)
@@ -50,6 +54,7 @@ def _write_record(log_file: str, seconds: float) -> None:
     }
     measured = {
         "seconds": seconds,
+        "cpu_seconds": cpu_seconds,  # of the work alone, without the start of the process
         "peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024,
         "hardware": _hardware(),
         "versions": {"python": platform.python_version()} | versions,
@@ -76,11 +81,12 @@ def logged_to(log_file: str, recorded: bool = True) -> Iterator[dict[str, Any]]:
     gc.set_threshold(50_000)
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")  # huge pages for torch: fewer page faults
     started = time.monotonic() - time.process_time()
+    cpu_at_start = _cpu_seconds()
     _facts.clear()
     try:
         yield _facts
         if recorded:
-            _write_record(log_file, time.monotonic() - started)
+            _write_record(log_file, time.monotonic() - started, _cpu_seconds() - cpu_at_start)
     except Exception as error:
         if full := full_disk(error):
             advice = "Free some disk space and run again: finished jobs are kept"

@@ -52,6 +52,7 @@ class Hardware(TypedDict):
     models_at_once: Positive
     processes: Positive
     compile: bool
+    fork_jobs: bool
 
 
 class Retrieval(TypedDict):
