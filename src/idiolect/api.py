@@ -10,7 +10,6 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from idiolect import machine
 from idiolect.config.checks import section
@@ -31,6 +30,7 @@ from idiolect.methods.delta import DeltaVectors
 from idiolect.methods.folder import Description, read_description, require_intact
 from idiolect.methods.models import CosineModel, ignores_layout, load_model, untrained_method
 from idiolect.text import normalisation
+from idiolect.text.datasets import unit_rows
 
 Texts = str | Iterable[str]
 Others = str | PathLike[str] | Mapping[Any, Texts] | Reference
@@ -110,7 +110,7 @@ class Model:
     def embed(self, texts: Texts) -> NDArray[np.float32]:
         """One unit vector a text, from all of it."""
         cleaned = self.prepared(texts)
-        return np.asarray(normalize(text_vectors(self.embedder(cleaned), cleaned or [""])))[
+        return np.asarray(unit_rows(text_vectors(self.embedder(cleaned), cleaned or [""])))[
             : len(cleaned)
         ]
 

@@ -9,7 +9,8 @@ from idiolect.errors import IdiolectError
 from idiolect.methods.base import Hardware
 from idiolect.nn.device import choose_device
 from idiolect.nn.layers import BiLstm
-from idiolect.nn.weights import WEIGHTS, load_weights, save_weights
+from idiolect.nn.settings import WEIGHTS
+from idiolect.nn.weights import load_weights, save_weights
 
 NEWEST_BUILD = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
 

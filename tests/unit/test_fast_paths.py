@@ -23,7 +23,7 @@ from idiolect.nn.embedders import TextEncoder
 from idiolect.nn.layers import MeanPooling
 from idiolect.nn.objectives import MicroBatches
 from idiolect.nn.pretrained import load_pretrained
-from idiolect.nn.weights import WEIGHTS
+from idiolect.nn.settings import WEIGHTS
 from idiolect.report.page import provenance
 from idiolect.text.tokens import Tokens
 from idiolect.workflow.pipeline import train_model

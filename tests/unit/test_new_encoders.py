@@ -20,8 +20,9 @@ from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model
 from idiolect.nn import discriminant
 from idiolect.nn.device import Device
-from idiolect.nn.layers import ShapeGrams, shape_of
+from idiolect.nn.layers import ShapeGrams
 from idiolect.nn.loop import draw_batches
+from idiolect.text.shapes import Shapes, shape_of
 from idiolect.text.tokens import Tokens, token_ids
 from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults
@@ -100,6 +101,9 @@ def test_shape_grams_match_counting(tokenizer):
             tuple(shapes[at : at + n]) for n in (1, 2, 3) for at in range(length - n + 1)
         )
         assert sorted(found[found > 0] ** 2 * length) == pytest.approx(sorted(counts.values()))
+    assert Shapes.fit(tokenizer, [batch], 99).frequencies(batch) == pytest.approx(
+        grams(batch).numpy()
+    )
 
 
 def test_the_discriminant_is_fishers(monkeypatch):

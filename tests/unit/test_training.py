@@ -10,7 +10,7 @@ from idiolect.errors import IdiolectError
 from idiolect.files import read_json, write_json
 from idiolect.methods.folder import read_description
 from idiolect.nn import objectives, weights
-from idiolect.nn.weights import WEIGHTS
+from idiolect.nn.settings import WEIGHTS
 from idiolect.workflow.pipeline import score_pairs, train_model
 from support.project import TINY, defaults
 

@@ -16,7 +16,8 @@ def at_attempt(resource, first, attempt):
 
 def growing(resource, first, per_input_gb=0):
     def amount(wildcards, input, attempt):
-        scaled = per_input_gb * input.size_mb / 1000 if per_input_gb else 0
+        # `input.size_mb` would warn about a coroutine while the inputs do not exist yet.
+        scaled = per_input_gb and per_input_gb * sum(map(os.path.getsize, input)) / 2**20 / 1000
         return at_attempt(resource, first + scaled, attempt)
 
     return amount

@@ -13,6 +13,7 @@ import numpy as np
 
 from idiolect.api import MASK_ALONE, Model
 from idiolect.cli.output import aligned, show
+from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import ABSTAINS, evaluate_answers
 from idiolect.evaluation.problems import read_problems
@@ -22,8 +23,6 @@ from idiolect.forensic.reference import Reference
 from idiolect.forensic.verdicts import NOT_GRADED, Verdict, ratio, validation_in_words
 from idiolect.methods.folder import DESCRIPTION
 from idiolect.progress import progress
-from idiolect.workflow.installation import WORKFLOW
-from idiolect.workflow.opening import read_texts
 
 log = logging.getLogger(__name__)
 
@@ -130,6 +129,7 @@ def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
     if given.report:
         from idiolect.report.case import Case, write_case_report  # matplotlib is slow to import
         from idiolect.workflow.digests import code_version
+        from idiolect.workflow.installation import WORKFLOW
 
         sides = model.as_side(a, "A"), model.as_side(b, "B")
         trials = reference.for_case(*sides).validated if reference else None

@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from sklearn.preprocessing import normalize
 
 from idiolect.api import Model
 from idiolect.cli.output import aligned, show
@@ -18,7 +17,7 @@ from idiolect.evaluation.sides import TEXTS_PER_CALL, text_vectors
 from idiolect.files import atomically
 from idiolect.forensic.profiles import profiles
 from idiolect.progress import progress
-from idiolect.text.datasets import LabelledPairs, equal_error_threshold, row_products
+from idiolect.text.datasets import LabelledPairs, equal_error_threshold, row_products, unit_rows
 from idiolect.workflow.opening import opened
 
 MEASURES = ("distinctiveness", "consistency")
@@ -32,7 +31,7 @@ def embed(given: Namespace) -> None:
     model = Model(given.model, **dict(given.set))
 
     def embedded(batch: pa.RecordBatch) -> pa.RecordBatch:
-        vectors = normalize(
+        vectors = unit_rows(
             text_vectors(embedder, model.prepared(batch["text"].to_pylist()))
         ).ravel()
         column = pa.FixedSizeListArray.from_arrays(vectors, width)

@@ -11,7 +11,6 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection
 
 from idiolect.corpus.authors import author_labels
 from idiolect.corpus.database import Limits, content_keys, workspace
@@ -34,6 +33,8 @@ from idiolect.corpus.words import CONTROLS
 from idiolect.progress import progress
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
     from idiolect.config.schema import Cleaning
 
 LINE_END = r"\r+\n?"

@@ -1,15 +1,18 @@
 """DuckDB, for the steps that look across a whole corpus. It spills to disk when memory is short."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from shutil import rmtree
+from typing import TYPE_CHECKING
 
-import duckdb
 import pyarrow as pa
-from duckdb.func import ARROW
-from duckdb.sqltypes import BIGINT, VARCHAR
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 LOWER, SPACING = bytes(range(256)).lower(), b" \n\t"
 
@@ -38,8 +41,12 @@ class Limits:
 
 
 @contextmanager
-def workspace(output: Path, limits: Limits) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+def workspace(output: Path, limits: Limits) -> Iterator[tuple[DuckDBPyConnection, Path]]:
     """A database and a scratch folder beside `output`, where there is room for a corpus."""
+    import duckdb  # here, as a command that reads no corpus need not wait for it
+    from duckdb.func import ARROW
+    from duckdb.sqltypes import BIGINT, VARCHAR
+
     scratch = output.with_name(f"{output.name}.scratch")
     rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)

@@ -13,11 +13,8 @@ from typing import Any, get_args, get_type_hints
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import logit
-from sklearn.isotonic import IsotonicRegression
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_curve
 
 from idiolect.corpus.words import WORD
 from idiolect.evaluation.sides import Side, compare, side_vectors, words_in
@@ -41,11 +38,18 @@ def cllr(same: Truth, llr: Values) -> float:
 
 def cllr_min(same: Truth, llr: Values) -> float:
     """What the best calibration of these very trials would cost."""
+    from sklearn.isotonic import IsotonicRegression  # slow to import, and one case needs none
+
     weights = np.where(same, 1 / same.sum(), 1 / (~same).sum())
-    return cllr(same, logit(IsotonicRegression().fit_transform(llr, same, sample_weight=weights)))
+    return cllr(
+        same,
+        scipy.special.logit(IsotonicRegression().fit_transform(llr, same, sample_weight=weights)),
+    )
 
 
 def equal_error_rate(same: Truth, llr: Values) -> float:
+    from sklearn.metrics import roc_curve
+
     false_accepts, accepts, _ = roc_curve(same, llr, drop_intermediate=False)
     return float(np.interp(0, false_accepts - (1 - accepts), false_accepts))
 
@@ -104,6 +108,8 @@ class Line:
     def fit(cls, trials: pd.DataFrame, authors: int) -> Line:
         scores, words = trials["score"].to_numpy(), trials[["words_a", "words_b"]].to_numpy()
         centre, deviation = float(scores.mean()), float(scores.std()) or 1
+        from sklearn.linear_model import LogisticRegression
+
         span = [int(words.min()), int(words.max())]
         amounts = _amounts(words[:, 0], words[:, 1], span)
         features = np.hstack([amounts * (scores[:, None] - centre) / deviation, amounts])

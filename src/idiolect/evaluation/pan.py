@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.special import logit
-from sklearn.metrics import roc_auc_score
+import scipy
 
 from idiolect.corpus.decoding import TextLines, well_formed
 from idiolect.errors import IdiolectError
@@ -95,6 +94,8 @@ def pan_measures(same: Truth, values: Values) -> dict[str, float]:
     hits, false = np.sum(same & (values > ABSTAINS)), np.sum(~same & (values > ABSTAINS))
     missed = np.sum(same & (values < ABSTAINS))
     correct = size - unanswered - false - missed
+    from sklearn.metrics import roc_auc_score  # slow to import, and one case needs none
+
     measures = {
         "auc": roc_auc_score(same, values),
         "c@1": (correct + unanswered * correct / size) / size,
@@ -103,7 +104,7 @@ def pan_measures(same: Truth, values: Values) -> dict[str, float]:
         "brier": 1 - np.mean((values - same) ** 2),
     }
     measures["overall"] = np.mean([*measures.values()])
-    measures["cllr"] = cllr(same, logit(values.clip(SUREST, 1 - SUREST)))
+    measures["cllr"] = cllr(same, scipy.special.logit(values.clip(SUREST, 1 - SUREST)))
     return {name: float(value) for name, value in measures.items()}
 
 

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from idiolect.corpus.schema import read_texts
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
 from idiolect.methods.models import LayoutBlind, scores_of
 from idiolect.progress import progress
-from idiolect.text.datasets import TextPairs, row_products
+from idiolect.text.datasets import TextPairs, row_products, unit_rows
 
 WINDOW_WORDS = 70  # about the 100 tokens that a model of pairs reads
 TEXTS_PER_CALL = 8192
@@ -55,7 +54,7 @@ def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
 def side_vectors(model: Any, sides: Sequence[Side]) -> NDArray[np.float32]:
     rows = {text: row for row, text in enumerate(dict.fromkeys(t for side in sides for t in side))}
     vectors = text_vectors(model, list(rows))
-    return np.asarray(normalize([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides]))
+    return np.asarray(unit_rows([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides]))
 
 
 def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:

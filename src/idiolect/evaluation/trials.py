@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+import scipy
 
 from idiolect.corpus.schema import CORPUS, read_test_texts
 from idiolect.corpus.words import count_words, first_words
@@ -224,7 +224,7 @@ def _points(trials: pd.DataFrame) -> Iterator[Row]:
         ratios = np.quantile(group["llr"] / np.log(10), shares)
         for x, y in zip(ratios.tolist(), shares.tolist(), strict=True):
             yield {"curve": "same" if same else "different", "x": x, "y": y if same else 1 - y}
-    stated = expit(trials["llr"])
+    stated = scipy.special.expit(trials["llr"])
     for _, group in trials.assign(stated=stated).groupby((stated * RELIABILITY_BINS).astype(int)):
         x, y = group["stated"].mean(), group["same"].mean()
         yield {"curve": "reliability", "x": x, "y": y, "trials": len(group)}

@@ -15,11 +15,10 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from idiolect.corpus.words import WORD_OR_MARK
 from idiolect.evaluation.sides import Side
-from idiolect.text.datasets import row_products
+from idiolect.text.datasets import row_products, unit_rows
 
 NEAREST_SHARE, FEWEST_NEAREST = 0.05, 10
 FEWEST_SIDES = 5  # that have a word, for it to be stored: a rarer one could name its writer
@@ -42,7 +41,7 @@ class Neighbours:
     @classmethod
     def fit(cls, vectors: Vectors, centred: bool) -> Neighbours:
         centre = vectors.mean(axis=0) * centred
-        return cls(centre.tolist(), _packed(normalize(vectors - centre)))
+        return cls(centre.tolist(), _packed(unit_rows(vectors - centre)))
 
     @cached_property
     def _vectors(self) -> Vectors:
@@ -50,7 +49,7 @@ class Neighbours:
         return numbers.astype(np.float32).reshape(-1, len(self.centre))
 
     def _placed(self, vectors: Vectors) -> tuple[Vectors, Values, Values]:
-        placed = normalize(vectors - np.array(self.centre, np.float32))
+        placed = unit_rows(vectors - np.array(self.centre, np.float32))
         nearest = max(FEWEST_NEAREST, round(NEAREST_SHARE * len(self._vectors)))
         cosines = np.sort(placed @ self._vectors.T)[:, -nearest:].astype(np.float64)
         return placed, cosines.mean(axis=1), cosines.std(axis=1) + 1e-3

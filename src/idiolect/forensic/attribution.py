@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration
@@ -20,6 +19,7 @@ from idiolect.forensic import verdicts
 from idiolect.forensic.amounts import in_portions, portion_words
 from idiolect.forensic.population import CopyFinder
 from idiolect.forensic.reference import Reference
+from idiolect.text.datasets import unit_rows
 
 FEWEST_CANDIDATES = 10  # with fewer, the candidates are too few to stand in for other authors
 PROBES, PROBES_EACH, LONGEST_PROBE = 400, 10, 3200
@@ -119,7 +119,7 @@ class Candidates:
         new = list(dict.fromkeys(t for side in sides for t in side if t not in self.embedded))
         self.embedded |= zip(new, text_vectors(self.model, new) if new else [], strict=True)
         return np.asarray(
-            normalize([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
+            unit_rows([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
         )
 
     def _of_pairs(self, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from idiolect.evaluation.calibration import Calibration, Truth, Values
 from idiolect.evaluation.pan import ABSTAINS
@@ -104,7 +104,7 @@ def pan_values(model: Any, llr: Values, flaws: dict[str, Truth]) -> Values:
     """The probability of one author, at even odds. Where the ratio says next to nothing, a method
     that needs no training abstains, as PAN's measures intend."""
     close = isinstance(model, Untrained) & (np.abs(llr) < np.log(TOO_CLOSE))
-    return np.where(flaws["unanswered"] | close, ABSTAINS, expit(llr))
+    return np.where(flaws["unanswered"] | close, ABSTAINS, scipy.special.expit(llr))
 
 
 def answer_problems(model: Any, population: Population, problems: Batch) -> Values:

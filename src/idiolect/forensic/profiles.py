@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.stats import rankdata
-from sklearn.preprocessing import normalize
 
 from idiolect.evaluation.geometry import Vectors, mean_pairwise_cosine, score_authors
 from idiolect.fingerprints.similarity import Graph, Similarity
 from idiolect.fingerprints.vectors import Fingerprints
+from idiolect.text.datasets import unit_rows
 
 DRAWS, NEAREST, FEWEST_TEXTS, RANDOM_HALVINGS = 20, 5, 3, 20
 
 
 def _cosine(a: Vectors, b: Vectors) -> float:
-    first, second = normalize([a.sum(axis=0), b.sum(axis=0)])
+    first, second = unit_rows([a.sum(axis=0), b.sum(axis=0)])
     return float(first @ second)
 
 
@@ -46,7 +46,7 @@ def drift(times: pd.Series, vectors: Vectors) -> dict[str, Any] | None:
 
 def _percentiles(values: list[float]) -> list[float | None]:
     """The share of the other authors who are lower, with half of those who tie."""
-    ranks, known = rankdata(values, nan_policy="omit"), np.isfinite(values).sum()
+    ranks, known = scipy.stats.rankdata(values, nan_policy="omit"), np.isfinite(values).sum()
     return [
         None if np.isnan(rank) or known < 2 else 100 * (rank - 1) / (known - 1) for rank in ranks
     ]
@@ -54,7 +54,7 @@ def _percentiles(values: list[float]) -> list[float | None]:
 
 def profiles(texts: pd.DataFrame, vectors: Vectors, threshold: float) -> dict[str, dict[str, Any]]:
     """Consistency is the mean cosine between her texts, which their number does not bias."""
-    units, rows_of = normalize(vectors), dict(sorted(texts.groupby("author").indices.items()))
+    units, rows_of = unit_rows(vectors), dict(sorted(texts.groupby("author").indices.items()))
     names, settings = list(rows_of), {"draws": DRAWS, "fixed_texts": 2}
     scored, _ = score_authors(texts[["text_id", "author"]], units, threshold, settings, 0)
     measures = {
@@ -64,7 +64,7 @@ def profiles(texts: pd.DataFrame, vectors: Vectors, threshold: float) -> dict[st
             for rows in rows_of.values()
         ],
     }
-    means = normalize([vectors[rows].sum(axis=0) for rows in rows_of.values()]).astype(np.float32)
+    means = unit_rows([vectors[rows].sum(axis=0) for rows in rows_of.values()]).astype(np.float32)
     graph = Graph(Similarity(Fingerprints(means)), NEAREST)
     found: dict[str, dict[str, Any]] = {
         name: {"author": name, "texts": len(rows)} for name, rows in rows_of.items()

@@ -14,15 +14,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy.special import expit
-from sklearn.preprocessing import normalize
 
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Familiarity, Values, cllr, cllr_min
 from idiolect.evaluation.sides import Side, compare, embeds, text_vectors
 from idiolect.forensic.population import Population, Shape
+from idiolect.text.datasets import unit_rows
 
 FEWEST_MEMBERS, FEWEST_OF_A_KIND = 10, 3
 FOLDS, REPEATS, DRAWS = 5, 2, 4
@@ -50,7 +50,7 @@ def logistic(scores: Values, same: NDArray[np.bool_], weights: Values, evidence:
     weights = weights / np.maximum(totals, 1e-12) * evidence
     features, line = np.stack([scores, np.ones(len(scores))], axis=1), np.zeros(2)
     for _ in range(50):
-        stated = expit(features @ line)
+        stated = scipy.special.expit(features @ line)
         gradient = features.T @ (weights * (stated - same)) + line / PRIOR_VARIANCE
         curvature = features.T * (weights * stated * (1 - stated)) @ features
         step = np.linalg.solve(curvature + np.eye(2) / PRIOR_VARIANCE, gradient)
@@ -82,7 +82,7 @@ class Cohort:
         self.sides = [self._placed(longer, 0), self._placed(shorter, 1)]
 
     def _placed(self, vectors: Vectors, role: int) -> Vectors:
-        return np.asarray(normalize(self.whitening(vectors - self.centres[role])))
+        return np.asarray(unit_rows(self.whitening(vectors - self.centres[role])))
 
     def scores(self, longer: Vectors, shorter: Vectors) -> Values:
         """Of every longer side against every shorter one."""
@@ -172,7 +172,7 @@ class Reference:
             np.sum([found[p] if p in found else self.vectors[p] for p in side], axis=0)
             for side in sides
         ]
-        return np.asarray(normalize(sums))
+        return np.asarray(unit_rows(sums))
 
     @cached_property
     def _residuals(self) -> list[Vectors]:

@@ -109,6 +109,7 @@ class Method:
     borrows: type | None = None  # the settings that it takes from the model that `like` names
     lends_settings: bool = False  # `like` may name one of its models
     needs_training: bool = True  # if not, its name serves as a model: see comparing.py
+    reads_order: bool = True  # false for a bag of tokens, which says nothing about word order
     depends_on_batch: bool = False  # a pair's score changes with the pairs scored beside it
 
 

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from idiolect.methods.base import Fitted
 from idiolect.text.datasets import LabelledPairs, TextPairs, TrainingData
@@ -83,7 +82,7 @@ def fusion_weights(
     def cost(values: Scores) -> tuple[float, Scores]:
         weights, offset = values[:-1], values[-1]
         margins = signs * (standard @ weights + offset)
-        pulls = -shares * signs * expit(-margins)
+        pulls = -shares * signs * scipy.special.expit(-margins)
         # Only the proportions are drawn to the default, and not the steepness.
         apart = (weights - weights.sum() * default) / WEIGHT_SPREAD
         penalty = (apart - apart @ default) / WEIGHT_SPREAD
@@ -91,7 +90,7 @@ def fusion_weights(
         return total, np.r_[pulls @ standard + penalty, pulls.sum()] + values / 25
 
     bounds = [*[(0, None)] * len(default), (None, None)]
-    weights = minimize(cost, np.r_[default, 0], jac=True, bounds=bounds).x[:-1]
+    weights = scipy.optimize.minimize(cost, np.r_[default, 0], jac=True, bounds=bounds).x[:-1]
     return np.asarray((weights / weights.sum() if weights.any() else default) / spreads)
 
 

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Literal, TypedDict
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
-from sklearn.preprocessing import normalize
 
 from idiolect.config.schema import Positive
 from idiolect.errors import IdiolectError
@@ -26,7 +25,7 @@ from idiolect.methods.comparing import (
     loaded,
 )
 from idiolect.methods.kernels import Matrix, Rows, standardised
-from idiolect.text.datasets import TrainingData, row_products
+from idiolect.text.datasets import TrainingData, row_products, unit_rows
 from idiolect.text.ngrams import commonest, selecting
 from idiolect.text.samples import Samples
 
@@ -52,8 +51,8 @@ def z_scores(frequencies: Matrix, known: Matrix | None = None, least: Matrix | f
 
 def distances(a: Matrix, b: Matrix, measure: str) -> Matrix:
     if measure == "burrows":
-        return np.asarray(cdist(a, b, "cityblock") / a.shape[1])
-    return np.asarray(1 - normalize(a) @ normalize(b).T)
+        return np.asarray(scipy.spatial.distance.cdist(a, b, "cityblock") / a.shape[1])
+    return np.asarray(1 - unit_rows(a) @ unit_rows(b).T)
 
 
 def _standardised(known: Matrix, lengths: Matrix, *others: Matrix) -> list[Matrix]:
@@ -98,7 +97,7 @@ class AmongCandidates:
         return _standardised(rows, lengths, rows, self.asked[asked][:, words])
 
     def cosines(self, known: Rows, asked: Rows) -> tuple[Matrix, Matrix]:
-        of_known, of_asked = map(normalize, self.z_scores(known, asked))
+        of_known, of_asked = map(unit_rows, self.z_scores(known, asked))
         return of_known @ of_known.T, of_asked @ of_known.T
 
 
@@ -130,7 +129,7 @@ class Delta:
             if self.measure == "burrows":
                 apart = np.abs(z[pairs[:, 0]] - z[pairs[:, 1]]).mean(axis=1)
             else:
-                apart = 1 - row_products(normalize(z), pairs)
+                apart = 1 - row_products(unit_rows(z), pairs)
             from_others = distances(z, of_samples, self.measure)
             return standardised(-apart, -from_others, pairs)[:, None]
 

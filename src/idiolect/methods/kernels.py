@@ -8,8 +8,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import linalg, sparse
 
 from idiolect.text.datasets import row_products
 from idiolect.text.ngrams import selecting
@@ -52,7 +52,7 @@ def least_squares_svm(among: Matrix, across: Matrix, candidates: int, cost: floa
     targets = 2 * np.eye(candidates).repeat(len(among) // candidates, axis=0) - 1
     system = among + np.eye(len(among), dtype=among.dtype) / cost
     sides = np.c_[targets, np.ones(len(among))].astype(among.dtype)
-    solved = linalg.cho_solve(linalg.cho_factor(system, check_finite=False), sides)
+    solved = scipy.linalg.cho_solve(scipy.linalg.cho_factor(system, check_finite=False), sides)
     offsets = solved[:, :-1].sum(axis=0) / solved[:, -1].sum()
     return np.asarray(across @ (solved[:, :-1] - solved[:, -1:] * offsets) + offsets)
 
@@ -78,17 +78,17 @@ class Space:
             for texts in (*(having[part] for part in slots), np.zeros(1))
         )
 
-    def _parts(self, rows: sparse.csr_array) -> tuple[Matrix, sparse.csr_array]:
+    def _parts(self, rows: scipy.sparse.csr_array) -> tuple[Matrix, scipy.sparse.csr_array]:
         common, rare = (select(rows) for select in self.selections)
         return common.toarray(), rare
 
-    def read(self, texts: Sequence[str]) -> sparse.csr_array:
+    def read(self, texts: Sequence[str]) -> scipy.sparse.csr_array:
         return self.samples.read(self.features, texts)
 
-    def _products(self, common: Matrix, rare: sparse.csr_array) -> Matrix:
+    def _products(self, common: Matrix, rare: scipy.sparse.csr_array) -> Matrix:
         return np.asarray(common @ self.common.T + (rare @ self.by_rare).toarray())
 
-    def products(self, rows: sparse.csr_array) -> Matrix:
+    def products(self, rows: scipy.sparse.csr_array) -> Matrix:
         """Of each row with each sample."""
         return self._products(*self._parts(rows))
 
@@ -96,7 +96,7 @@ class Space:
     def among(self) -> Matrix:
         return self._products(self.common, self.rare)
 
-    def _by_rarity(self, common: Matrix, rare: sparse.csr_array) -> tuple[Matrix, Matrix]:
+    def _by_rarity(self, common: Matrix, rare: scipy.sparse.csr_array) -> tuple[Matrix, Matrix]:
         """The products with the samples, and the lengths, with each n-gram weighted."""
         weighted = rare.copy()
         weighted.data *= self.of_rare[rare.indices]
@@ -145,8 +145,8 @@ class DampedCosine:
         centred = self._centred(among)
         spread = directions @ centred @ directions.T
         typical = max(TINY, float(spread.trace()) / max(1, len(spread)))
-        factor = linalg.cholesky(spread + ridge * typical * np.eye(len(spread)), lower=True)
-        self.axes = linalg.solve_triangular(factor, directions, lower=True).T
+        factor = scipy.linalg.cholesky(spread + ridge * typical * np.eye(len(spread)), lower=True)
+        self.axes = scipy.linalg.solve_triangular(factor, directions, lower=True).T
         along = centred @ self.axes
         self.damping = np.eye(len(cohort)) - self.axes @ along.T
         self.lengths = np.sqrt((centred.diagonal() - np.square(along).sum(axis=1)).clip(TINY))

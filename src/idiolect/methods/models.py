@@ -8,14 +8,19 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
 
 from idiolect.definitions import imported, source_of
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Fitted, Hardware
 from idiolect.methods.comparing import Untrained
 from idiolect.methods.folder import Description, read_description, write_description
-from idiolect.text.datasets import TextPairs, TrainingData, equal_error_threshold, row_products
+from idiolect.text.datasets import (
+    TextPairs,
+    TrainingData,
+    equal_error_threshold,
+    row_products,
+    unit_rows,
+)
 
 TEXTS_PER_CALL = 4096
 AnyPairs = TypeVar("AnyPairs", bound=TextPairs)
@@ -54,7 +59,7 @@ class CosineModel:
             raise IdiolectError(
                 f"{call} returned vectors of {self.width} numbers, and then of {vectors.shape[1]}."
             )
-        return np.asarray(normalize(vectors), np.float32)
+        return np.asarray(unit_rows(vectors), np.float32)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         if not len(texts):

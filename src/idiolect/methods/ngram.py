@@ -36,7 +36,7 @@ class Settings(TypedDict):
 
 
 NEEDS = Needs(True, False, 4000, Growth(7.8, 2.3), Growth(9.1, 2.6))
-METHOD = Method(Settings, needs=NEEDS, embeds=True, full_size_on_cpu=True)
+METHOD = Method(Settings, needs=NEEDS, embeds=True, full_size_on_cpu=True, reads_order=False)
 
 
 class NgramEncoder(TokenEmbedder):

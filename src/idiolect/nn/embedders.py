@@ -1,7 +1,7 @@
 """Networks that turn a text's tokens into a unit vector, and score a pair by its cosine."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from idiolect.definitions import imported
-from idiolect.errors import IdiolectError
 from idiolect.nn.device import Device, by_length, choose_device
 from idiolect.nn.packed import token_states
 from idiolect.nn.pretrained import (
@@ -21,62 +19,22 @@ from idiolect.nn.pretrained import (
 )
 from idiolect.nn.settings import Hardware
 from idiolect.nn.weights import load_weights, save_weights
-from idiolect.text.datasets import TextPairs, row_products
-from idiolect.text.perturbations import Reader
-from idiolect.text.tokens import Batch, Tokens, token_ids
-
-ROOM_WITHOUT_POSITIONS = 4  # times `max_tokens`: perturbing a text adds a few tokens at most
+from idiolect.text.reader import TokenReader
+from idiolect.text.tokens import Batch, Tokens
 
 
-class TokenEmbedder(nn.Module):
+class TokenEmbedder(TokenReader, nn.Module):
     """A subclass's `forward` turns a batch of tokens into unit vectors."""
 
     def __init__(self, tokenizer: Any, settings: Mapping[str, Any], device: Device) -> None:
-        super().__init__()
-        self.tokenizer, self.device = tokenizer, device
-        self.max_tokens: int = settings["max_tokens"]
-        self.room = ROOM_WITHOUT_POSITIONS * self.max_tokens
+        nn.Module.__init__(self)
+        super().__init__(tokenizer, settings)
+        self.device = device
         self.pairs_per_pass: int = settings.get("micro_batch_pairs") or sys.maxsize
-        self.view = settings.get("view", "original")
-        self.function_words = settings.get("function_words", ())
 
-    def tokenise(self, texts: Sequence[str], windows: int | None = 1) -> Tokens:
-        """`windows` times `max_tokens` of each text, or all. A perturbation reads the start."""
-        if self.view == "original":
-            ids = token_ids(texts, self.tokenizer, windows and windows * self.max_tokens)
-            return Tokens(ids, self.tokenizer, self.max_tokens)
-        reader = Reader(self.tokenizer, self.max_tokens, self.room, self.function_words)
-        ids = imported(f"idiolect.text.perturbations.{self.view}")(texts, reader)
-        return Tokens(ids, self.tokenizer, self.room)
-
-    def tokenise_whole(self, texts: Sequence[str]) -> Tokens:
-        """Each text as one input, past `max_tokens`, as far as the model has room."""
-        if self.view != "original":
-            return self.tokenise(texts)
-        return Tokens(token_ids(texts, self.tokenizer, self.room), self.tokenizer, self.room)
-
-    def embed_tokens(self, tokens: Tokens) -> NDArray[np.float32]:
-        if not len(tokens.lengths):
-            raise IdiolectError("There are no texts to embed.")
+    def vectors_of(self, tokens: Tokens) -> NDArray[np.float32]:
         self.eval()
         return by_length(lambda rows: self(tokens.batch(rows)), tokens.lengths, self.device)
-
-    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """A unit vector from the first `max_tokens` of each text."""
-        return self.embed_tokens(self.tokenise(texts))
-
-    def embed_whole(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """The sum of the unit vectors of a text's windows, which together cover all of it."""
-        windows, owners = self.tokenise(texts, None).in_windows()
-        vectors = self.embed_tokens(windows)
-        return np.add.reduceat(vectors, np.searchsorted(owners, range(len(texts))))
-
-    def cosines(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A text is embedded once, however many pairs it is in."""
-        return row_products(self.embed_tokens(tokens), pairs)
-
-    def score(self, pairs: TextPairs) -> NDArray[np.float32]:
-        return self.cosines(self.tokenise(pairs.texts), pairs.rows)
 
     def save(self, folder: Path) -> None:
         self.tokenizer.save_pretrained(folder)

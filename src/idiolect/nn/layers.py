@@ -1,8 +1,6 @@
 """Layers that several networks have."""
 
-import re
 from collections.abc import Iterable
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -10,32 +8,12 @@ import torch
 from torch import Tensor, nn
 
 from idiolect.nn.device import Device, on_device
+from idiolect.text.shapes import LONGEST, NO_GRAM, Shapes
 from idiolect.text.tokens import Batch
-
-LONGEST = 3
-BATCHES_TO_FIT = 40
-NO_GRAM = torch.iinfo(torch.int64).max
-
-
-def shape_of(token: str) -> str:
-    """Letters and digits give only their kind, and a run of them counts up to two."""
-    kinds = "".join(
-        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in token
-    )
-    return re.sub(r"([Xxd])\1+", r"\1\1", kinds)
-
-
-def _spellings(tokenizer: Any) -> list[str]:
-    """Each token as it reads after another, which shows whether a space comes before it."""
-    anchor = tokenizer("a", add_special_tokens=False)["input_ids"]
-    sequences = [anchor, *([*anchor, id_] for id_ in range(len(tokenizer)))]
-    alone, *joined = tokenizer.backend_tokenizer.decode_batch(sequences, skip_special_tokens=False)
-    return [text[len(alone) :] for text in joined]
 
 
 class ShapeGrams(nn.Module):
-    """How a text was typed, whatever it says: the root frequencies of the `size` commonest n-grams
-    of its tokens' shapes, such as ` Xx` or `?!`."""
+    """`Shapes` as a layer, which computes on the device and is stored with the weights."""
 
     shapes: Tensor  # of each token, numbered from 1
     grams: Tensor  # sorted, each as a number with one digit a shape
@@ -57,16 +35,9 @@ class ShapeGrams(nn.Module):
         return torch.cat(found, dim=1)
 
     def fit(self, tokenizer: Any, batches: Iterable[Batch]) -> None:
-        if not len(self.grams):
-            return
-        numbers = np.unique([*map(shape_of, _spellings(tokenizer))], return_inverse=True)[1]
-        self.shapes.copy_(torch.from_numpy(numbers + 1))
-        found = torch.cat(
-            [self._grams_in(batch).ravel() for batch in islice(batches, BATCHES_TO_FIT)]
-        )
-        grams, counts = found[found > 0].unique(return_counts=True)
-        commonest = grams[counts.argsort(descending=True, stable=True)[: len(self.grams)]]
-        self.grams[: len(commonest)] = commonest.sort().values
+        fitted = Shapes.fit(tokenizer, batches, len(self.grams))
+        self.shapes.copy_(torch.from_numpy(fitted.shapes))
+        self.grams.copy_(torch.from_numpy(fitted.grams))
 
     def forward(self, batch: Batch) -> Tensor:
         counts = self.grams.new_zeros(len(batch.ids), len(self.grams), dtype=torch.float32)

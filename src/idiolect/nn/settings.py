@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 
 from idiolect.config.schema import Amount, Cosine, Positive, Rate, Several, Text
 
+WEIGHTS = "weights.safetensors"
 # Besides `original`, the functions of text/perturbations.py.
 Perturbation = Literal["original", "tokens", "sentences", "function", "content"]
 Precision = Literal["auto", "fp32", "bf16", "fp16"]

@@ -12,10 +12,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
 from idiolect.files import atomically
+from idiolect.nn.settings import WEIGHTS
 
 log = logging.getLogger(__name__)
 
-WEIGHTS = "weights.safetensors"
 Network = TypeVar("Network", bound=nn.Module)
 
 

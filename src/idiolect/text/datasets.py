@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.metrics import roc_curve
 
 from idiolect.errors import IdiolectError
 from idiolect.seeds import derive_seed
@@ -165,6 +164,13 @@ class TrainingData:
         return self.pretrained
 
 
+def unit_rows(vectors: ArrayLike) -> NDArray[Any]:
+    """Each of length 1, but for a row of zeros."""
+    rows = np.asarray(vectors)
+    lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    return np.asarray(rows / np.where(lengths > 0, lengths, 1)[:, None])
+
+
 def row_products(vectors: Any, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
     """The dot product of each pair of rows, dense or sparse."""
     chunks = np.split(pairs, range(PAIRS_PER_CHUNK, len(pairs), PAIRS_PER_CHUNK))
@@ -173,6 +179,8 @@ def row_products(vectors: Any, pairs: NDArray[np.int64]) -> NDArray[np.float32]:
 
 def equal_error_threshold(same_author: ArrayLike, scores: ArrayLike) -> float:
     """Midway between two scores, where false accepts and false rejects are closest in rate."""
+    from sklearn.metrics import roc_curve  # slow to import, and a single case needs none
+
     false_accepts, accepts, cuts = roc_curve(same_author, scores, drop_intermediate=False)
     # The first cut accepts nothing and the last everything: neither lies between two scores.
     imbalance = np.abs(false_accepts - (1 - accepts))[1:-1]

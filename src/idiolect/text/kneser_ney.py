@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 START, END = 0, 1  # the codes before and after a sentence
 MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
@@ -42,7 +42,7 @@ class _Table:
     ) -> None:
         self.index = pd.Index(keys)
         # The last row is empty, and is the one that an unknown key finds.
-        self.values = sparse.csr_array((values, (rows, models)), (len(keys) + 1, width))
+        self.values = scipy.sparse.csr_array((values, (rows, models)), (len(keys) + 1, width))
 
     def __getitem__(self, keys: Keys) -> NDArray[np.float32]:
         return np.asarray(self.values[self.index.get_indexer(keys)].toarray())

@@ -9,8 +9,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from idiolect.text.coded import Codes
 
@@ -67,29 +67,31 @@ def root_frequencies(codes: Codes, longest: int, tokens: int) -> Row:
     return slots, (roots / np.linalg.norm(roots)).astype(np.float32)
 
 
-def stacked(rows: Sequence[Row]) -> sparse.csr_array:
+def stacked(rows: Sequence[Row]) -> scipy.sparse.csr_array:
     slots, values = map(np.concatenate, zip(NOTHING, *rows, strict=True))
     starts = np.cumsum([0, *(len(row[0]) for row in rows)]).astype(np.int32)
-    return sparse.csr_array((values, slots, starts), (len(rows), SLOTS))
+    return scipy.sparse.csr_array((values, slots, starts), (len(rows), SLOTS))
 
 
-def commonest(rows: sparse.csr_array, count: int) -> NDArray[np.intp]:
+def commonest(rows: scipy.sparse.csr_array, count: int) -> NDArray[np.intp]:
     """The slots with the largest sums."""
     sums = np.bincount(rows.indices, rows.data)
     used = np.flatnonzero(sums)
     return used[np.argsort(-sums[used], kind="stable")[:count]]
 
 
-def selecting(slots: NDArray[np.intp]) -> Callable[[sparse.csr_array], sparse.csr_array]:
+def selecting(
+    slots: NDArray[np.intp],
+) -> Callable[[scipy.sparse.csr_array], scipy.sparse.csr_array]:
     """As `rows[:, slots]`, without going through all the slots at each call."""
     columns = np.full(SLOTS, -1, np.int32)
     columns[slots] = np.arange(len(slots))
 
-    def select(rows: sparse.csr_array) -> sparse.csr_array:
+    def select(rows: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
         places = columns.take(rows.indices)
         kept = np.flatnonzero(places >= 0)
         starts = kept.searchsorted(rows.indptr).astype(np.int32)
-        return sparse.csr_array(
+        return scipy.sparse.csr_array(
             (rows.data[kept], places[kept], starts), (rows.shape[0], len(slots))
         )
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy import sparse
 
 from idiolect.text import ngrams
 from idiolect.text.coded import CodedText, Codes, characters, widespread
@@ -68,18 +68,18 @@ class Samples:
             codes, longest = tokens.masked(self.kept), MASKED
         return ngrams.root_frequencies(codes, longest, len(tokens.kinds))
 
-    def read(self, features: Features, texts: Sequence[str]) -> sparse.csr_array:
+    def read(self, features: Features, texts: Sequence[str]) -> scipy.sparse.csr_array:
         """A row for each of any texts."""
         return ngrams.stacked([self._row(features, text) for text in texts])
 
-    def rows(self, features: Features) -> sparse.csr_array:
+    def rows(self, features: Features) -> scipy.sparse.csr_array:
         """A row for each sample."""
         names = [f"{features}.{part}" for part in ("values", "slots", "starts")]
         if names[0] not in self.arrays:
             rows = self.read(features, self.texts)
             self.arrays |= zip(names, (rows.data, rows.indices, rows.indptr), strict=True)
         values, slots, starts = (self.arrays[name] for name in names)
-        return sparse.csr_array((values, slots, starts), (len(starts) - 1, ngrams.SLOTS))
+        return scipy.sparse.csr_array((values, slots, starts), (len(starts) - 1, ngrams.SLOTS))
 
     def stream(self, text: str) -> Codes:
         """The sentences of any text, masked and in lower case."""

@@ -45,6 +45,10 @@ class Batch:
     ids: NDArray[np.int64]  # padded on the right
     lengths: NDArray[np.int64]  # with the special tokens
 
+    @property
+    def real(self) -> NDArray[np.bool_]:
+        return np.arange(self.ids.shape[1]) < self.lengths[:, None]
+
     def take(self, rows: NDArray[np.int64]) -> "Batch":
         lengths = self.lengths[rows]
         return Batch(self.ids[rows, : lengths.max()], lengths)

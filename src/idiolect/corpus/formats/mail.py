@@ -1,5 +1,7 @@
 """Mail in mbox files or folders of messages. A mailing list is a domain."""
 
+from __future__ import annotations
+
 import email
 import email.errors
 import re
@@ -15,7 +17,7 @@ from itertools import pairwise
 from typing import IO, Any
 
 import polars as pl
-from scipy.cluster.hierarchy import DisjointSet
+import scipy
 
 from idiolect.corpus.archives import Member, Members
 from idiolect.corpus.authors import plain_name
@@ -238,7 +240,7 @@ def _authors(headers: Sequence[Headers]) -> dict[str, str]:
 
 def _threads(headers: Sequence[Headers]) -> list[str]:
     """Messages linked by a reference or by their subject, since many clients set no reference."""
-    linked = DisjointSet(range(len(headers)))
+    linked = scipy.cluster.hierarchy.DisjointSet(range(len(headers)))
     first_with: dict[tuple[str, str], int] = {}
     for number, header in enumerate(headers):
         subject = SUBJECT_PREFIXES.sub("", header.subject).strip().casefold()

@@ -82,7 +82,7 @@ def _frozen_features(model: Any, texts: list[str]) -> tuple[NDArray[np.float32],
 def frozen(texts: list[str], context: Context) -> list[Classifier]:
     """On the first token, as in the paper, and on the embedding."""
     model: Any = load_model(context.folder[0], context.hardware)
-    if hasattr(model, "embed_tokens"):
+    if hasattr(model, "device"):
         device = Device(model.device.kind, "fp32")
     else:
         device = choose_device(context.hardware, "fp32")
