@@ -85,7 +85,7 @@ recipes:
     mask_rate: 0.1
     windows: 1 # train on random stretches of a text's first `windows` × `max_tokens` tokens
     view: original # or what an ablation sees: tokens, sentences, function, content
-  # The next three are not the paper's: see docs/methods.md.
+  # The next four are not the paper's: see docs/methods.md.
   contrastive:
     encoder: FacebookAI/roberta-base
     revision: null
@@ -121,6 +121,13 @@ recipes:
     tokenizer: FacebookAI/roberta-base # only to count `max_tokens` as the encoders do
     max_tokens: 100
     longest: 4 # characters in an n-gram
+    max_pairs: 100000
+    view: original
+  tokengram:
+    tokenizer: null # a Hugging Face name or a folder; null takes NLTK's words
+    words: 30000 # the size of that vocabulary
+    max_tokens: 100
+    longest: 3 # tokens in an n-gram
     max_pairs: 100000
     view: original
   concat:
@@ -210,16 +217,21 @@ experiments: [
 ]
 
 analysed:
-  model: sroberta # of the terciles, the sweep, the analogies and the probes
+  model: sroberta # of the authors' scores, the analogies and the probes
+  retrained: null # on the terciles and in the sweep; null takes `model`
   ablated: [sroberta, sbert] # retrained on each perturbation
   compared: [sbert, lstm-roberta, lstm-bert-uncased] # whose authors are scored beside the model's
 
 # Settings for the perturbations, terciles and sweep, such as {max_pairs: 1000} to save time.
 retraining: {}
 
+# Per corpus. In Tables 2, 3, 4 and 9, models of these recipes are tested on every author in turn.
+cross_validation: {recipes: [], folds: 4}
+
 function_words: null # a file of them; null takes config/function_words.txt
 
-# The rows of Table 4: settings of the `lstm` recipe. The models are named lstm-word-30k and so on.
+# The rows of Table 4: settings of the `lstm` recipe, or of the one that an entry names as `recipe`.
+# The models are named lstm-word-30k and so on.
 tokenizers:
   word-30k: {words: 30000}
   word-50k: {words: 50000}
@@ -272,8 +284,11 @@ probed: # per corpus
   extremes: 0.1 # the share of test authors at each end of SES, or of a numeric attribute
   max_classes: 30 # of a categorical attribute, or of the domain, the largest
   max_texts: null
+  shuffled_ses: false # true adds `ses-shuffled`, a control in which authors trade their groups
 
 probes: # per corpus
+  model: null # the frozen one; null takes `analysed.model`
+  families: [lexical, stylometric, finetuned, frozen] # of classifiers
   words: 100 # every classifier reads this much of each text
   seeds: 3
   test_share: 0.25

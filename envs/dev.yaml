@@ -1,4 +1,4 @@
-# Tests and linters: every job's packages in one place, so the workflow runs here without conda.
+# Every job's packages in one place, with the tests and linters. `./run` uses it on a CPU.
 channels:
   - conda-forge
 dependencies:
@@ -31,6 +31,7 @@ dependencies:
   - pyyaml=6.0.3
   - pyzstd=0.19.1
   - requests=2.34.2
+  - rich=15.0.0
   - ruff=0.16.9
   - safetensors=0.7.0
   - scikit-learn=1.9.1

@@ -1,4 +1,4 @@
-# `idiolect run --corpus` without a GPU: at most about half an hour of one core.
+# `idiolect run --corpus` without a GPU: what a few cores do in some minutes.
 recipes:
   siamese: {layers: 1, learning_rate: 1.0e-4, batch_pairs: 16, epochs: 1, max_pairs: 640}
   contrastive: {layers: 1, batch_pairs: 64, epochs: 1, max_pairs: 960}
@@ -6,10 +6,10 @@ recipes:
   ngram: {max_pairs: 4000}
   glad: {max_pairs: 2000}
   fvd: {batch_pairs: 128, epochs: 30, max_pairs: 1000}
-  lstm: {width: 100, batch_pairs: 16, epochs: 1, max_pairs: 640}
+  tokengram: {max_pairs: 4000}
 models: {sbert: null, roberta-concat: null, adhominem: null}
 tokenizers: {word-50k: null, bert-uncased: null, bert-cased: null}
-analysed: {model: static, ablated: [static], compared: [ngram]}
+analysed: {model: static, ablated: [static, tokengram], compared: [ngram]}
 retraining: {max_pairs: 4000}
 sweep: [{shapes: 0}, {max_tokens: 50}]
 filters: {max_texts_per_domain: 30}

@@ -17,32 +17,42 @@ corpora:
     format: amazon
     source: simulated:200
     prices: simulated:200
-    splits: {train: 0.1, dev: 0.02, test: 0.88}
+    splits: {train: 0.3, dev: 0.05, test: 0.65}
     pairs: {per_author: 4}
     models: []
     experiments: [probes]
+    probed: {extremes: 0.25, max_texts: 650, shuffled_ses: true}
+    probes: {model: static, families: [lexical, frozen], seeds: 4}
 
 recipes:
   siamese: {layers: 1, learning_rate: 3.0e-5, batch_pairs: 16, epochs: 2, windows: 4}
   contrastive: {layers: 1, batch_pairs: 32, epochs: 1, max_pairs: 384}
   concat: {epochs: 1, max_pairs: 192}
-  lstm: {batch_pairs: 16, epochs: 1, max_pairs: 256}
   fvd: {batch_pairs: 128, epochs: 30}
 
 models:
   # Chosen on the development authors: with so few pairs, a gentler loss and no masking learn more.
   sroberta: {alpha: 5, mask_rate: 0, epochs: 3, patience: 3}
   sbert: {epochs: 1}
+  tokengram: {tokenizer: FacebookAI/roberta-base}
   topic: {recipe: pretrained}
 
-analysed: {ablated: [sroberta]}
-retraining: {epochs: 1, max_pairs: 192, learning_rate: 3.0e-4}
-sweep: [{same_margin: 0.8, different_margin: 0.2}, {alpha: 30}, {mask_rate: 0.1}]
-analogies: {texts: 60, graded_texts: 40, graded_markers: 4}
+# A network that is retrained in seconds gives noise. These two models are fitted in seconds, so
+# they can be tested on every author.
+analysed: {ablated: [static, tokengram], retrained: static, compared: [static]}
+cross_validation: {recipes: [static, tokengram]}
+tokenizers:
+  word-30k: {recipe: tokengram}
+  word-50k: null # the corpus has fewer than 30,000 words
+  bert-uncased: {recipe: tokengram}
+  bert-cased: {recipe: tokengram}
+  roberta: {recipe: tokengram}
+sweep: [{shapes: 0}, {max_tokens: 50}]
+analogies: {texts: 100, graded_texts: 60, graded_markers: 4}
 probed: {max_texts: 200}
 probes: {seeds: 1, epochs: 1, learning_rate: 2.0e-4, batch_texts: 8}
 calibration: {models: [static]}
-layout: {models: [sroberta, static, ngram, glad]}
+layout: {models: [static, ngram, glad]}
 transfer: {case_authors: 40, reference_authors: 20, min_words: 50}
 
 population: {min_texts: 4}

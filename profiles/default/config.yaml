@@ -4,3 +4,6 @@
 # own `code` and `software-env` triggers would retrain after a comment, or a move from GPU to CPU.
 rerun-triggers: [mtime, params, input]
 rerun-incomplete: true
+
+# The default solves a linear program each time that a job ends.
+scheduler: greedy

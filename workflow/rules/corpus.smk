@@ -125,6 +125,7 @@ rule clean_corpus:
         funnel=f"{CORPUS}/cleaning.json",
     log:
         f"{RESULTS}/logs/clean_corpus/{{corpus}}.log",
+    priority: 1
     conda:
         environment("text")
     threads: 8
@@ -148,6 +149,7 @@ rule filter_corpus:
         funnel=f"{CORPUS}/funnel.json",
     log:
         f"{RESULTS}/logs/filter_corpus/{{corpus}}.log",
+    priority: 1
     conda:
         environment("text")
     threads: 8
@@ -171,6 +173,7 @@ rule sample_pairs:
         counts=f"{CORPUS}/pairs.json",
     log:
         f"{RESULTS}/logs/sample_pairs/{{corpus}}.log",
+    priority: 1
     conda:
         environment("text")
     resources:

@@ -95,10 +95,12 @@ def model_pairs(wildcards):
     return f"{RESULTS}/corpora/{wildcards.corpus}/{name}.parquet"
 
 
-def of_score_rows(pattern):
+def of_score_rows(pattern, in_folds):
     def files(wildcards):
-        rows = STUDY.score_rows(wildcards.table)
-        return [pattern.format(corpus=corpus, model=row.run) for corpus, row in rows]
+        return [
+            (in_folds if row.in_folds else pattern).format(corpus=corpus, model=row.run)
+            for corpus, row in STUDY.score_rows(wildcards.table)
+        ]
 
     return files
 

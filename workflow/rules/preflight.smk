@@ -11,7 +11,7 @@ NETWORKS = [
     {"corpus": corpus, "model": row.run}
     for table in ("verification", "tokenizers")
     for corpus, row in STUDY.score_rows(table)
-    if STUDY.models[row.run].needs.gpu
+    if STUDY.models[row.run].needs.gpu and not row.in_folds
 ]
 PREFLIGHT = [f"{RESULTS}/cost.txt", f"{RESULTS}/addresses.txt"] if PAPER else []
 # The pairs of the terciles are made too. Training on them is a kind of job that has run already.

@@ -1,4 +1,4 @@
-# Needs every table and figure. Makes report.html.
+# Needs every table and figure. Makes report.html, and its findings as plain text.
 
 from importlib.metadata import version
 
@@ -12,9 +12,11 @@ from idiolect.workflow.installation import PACKAGE
 rule write_report:
     input:
         tables=collect(TABLE, table=EXHIBITS.readable, form="csv"),
+        resamples=collect(RESAMPLES, table=EXHIBITS.readable),
         figures=[f"{RESULTS}/{path}" for path in EXHIBITS.figure_files(["png"])],
     output:
         page=report(f"{RESULTS}/report.html", caption=CAPTION, category="Report"),
+        findings=f"{RESULTS}/findings.txt",
     log:
         f"{RESULTS}/logs/write_report/report.log",
     localrule: True
@@ -23,11 +25,12 @@ rule write_report:
     resources:
         mem_mb=2000,
     params:
-        code=code("write_report", *EXHIBITS.claims()),
+        code=code("write_report", *EXHIBITS.claims(), *EXHIBITS.findings()),
         shown=lambda w: {
             "claims": EXHIBITS.claims(),
+            "findings": EXHIBITS.findings(),
             "tables": [EXHIBITS.tables[name].presentation() for name in EXHIBITS.readable],
-            "figures": {name: figure.caption for name, figure in EXHIBITS.figures.items()},
+            "figures": {name: [*figure[1:]] for name, figure in EXHIBITS.figures.items()},
         },
         template=sha256_of(PACKAGE / "report" / "page.html"),
         # These take `output`, so that a new commit alone reruns nothing.

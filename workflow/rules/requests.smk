@@ -74,6 +74,13 @@ def to_train(wildcards):
     return request | {"mem_mb": request["mem_mb"] * processes(wildcards)}
 
 
+def to_cross_validate(wildcards):
+    plan, model = corpus_of(wildcards).plan, model_of(wildcards)
+    texts = 4 * plan.count("pairs", "train", "dev", "test")  # most authors train, in more pairs
+    repeats = plan.settings["cross_validation"]["folds"] * model.settings.get("epochs", 1)
+    return model.needs.request("training", texts, repeats, USE_GPU)
+
+
 def to_score(wildcards):
     texts = 2 * corpus_of(wildcards).plan.count("pairs", "dev", "test")
     return model_of(wildcards).needs.request("using", texts, 1, USE_GPU)
@@ -82,6 +89,13 @@ def to_score(wildcards):
 def to_read_test_texts(wildcards):
     texts = corpus_of(wildcards).plan.count("texts", "test")
     return model_of(wildcards).needs.request("using", texts, 1, USE_GPU)
+
+
+def urgency(wildcards):
+    """Table 1 comes first, and within it the longest trainings, which others wait for."""
+    if wildcards.model not in corpus_of(wildcards).plan.models:
+        return 0
+    return 1 + (wildcards.model == corpus_of(wildcards).plan.analysed) + model_of(wildcards).needs.gpu
 
 
 def gpus(wildcards):

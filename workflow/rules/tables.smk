@@ -3,6 +3,7 @@
 from idiolect.workflow.tables import TABLE_FORMS, Exhibits, corpus_labels, read_published
 
 TABLE = f"{RESULTS}/tables/{{table}}.{{form}}"
+RESAMPLES = f"{RESULTS}/resamples/{{table}}.json"
 FIGURE = f"{RESULTS}/figures/{{corpus}}/{{figure}}"
 PUBLISHED = read_published(ROOT / "config" / "published.csv")
 EXHIBITS = Exhibits(STUDY)
@@ -10,14 +11,16 @@ EXHIBITS = Exhibits(STUDY)
 
 rule tabulate_scores:
     input:
-        folders=of_score_rows(rules.train_model.output.folder),
-        scores=of_score_rows(rules.score_pairs.output.scores),
+        folders=of_score_rows(rules.train_model.output.folder, rules.cross_validate.output.folder),
+        scores=of_score_rows(rules.score_pairs.output.scores, rules.cross_validate.output.scores),
     output:
         table=f"{RESULTS}/tables/{{table}}.csv",
+        resamples=RESAMPLES,
     log:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:
         table=any_of(EXHIBITS.scored),
+    priority: 1
     localrule: True
     conda:
         environment("text")
@@ -51,6 +54,7 @@ rule tabulate_rows:
         rows=lambda w: [path for _, path in EXHIBITS.gathered[w.table]],
     output:
         table=f"{RESULTS}/tables/{{table}}.csv",
+        resamples=RESAMPLES,
     log:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:

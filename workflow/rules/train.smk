@@ -13,6 +13,7 @@ rule train_model:
         folder=directory(f"{RESULTS}/models/{RUN}"),
     log:
         f"{RESULTS}/logs/train_model/{{corpus}}.{{model}}.log",
+    priority: urgency
     conda:
         model_environment
     threads: training_threads
@@ -47,6 +48,7 @@ rule score_pairs:
         scores=f"{RESULTS}/scores/{RUN}.parquet",
     log:
         f"{RESULTS}/logs/score_pairs/{{corpus}}.{{model}}.log",
+    priority: urgency
     conda:
         model_environment
     threads: model_threads
@@ -84,3 +86,37 @@ rule embed_texts:
         hardware=model_hardware,
     script:
         "../scripts/embed_texts.py"
+
+
+rule cross_validate:
+    input:
+        corpus=rules.filter_corpus.output.corpus,
+        pretrained=lambda w: declarable(pretrained(w)),
+    output:
+        folder=directory(f"{RESULTS}/folds/{RUN}"),
+        scores=f"{RESULTS}/folds/{RUN}.parquet",
+    log:
+        f"{RESULTS}/logs/cross_validate/{{corpus}}.{{model}}.log",
+    conda:
+        model_environment
+    threads: model_threads
+    resources:
+        gpu=gpus,
+        slurm_partition=model_partition,
+        mem_mb=needed("mem_mb", to_cross_validate),
+        runtime=needed("runtime", to_cross_validate),
+    params:
+        code=lambda w: model_code("cross_validate", "fit", w),
+        recipe=lambda w: model_of(w).recipe,
+        settings=lambda w: model_of(w).settings,
+        folds=lambda w: {
+            "pairs": corpus_of(w).pairs,
+            "folds": corpus_of(w).settings["cross_validation"]["folds"],
+            "seed": seed_of("folds", w),
+        },
+        seed=lambda w: seed_of("train", w, model_of(w).seeded_as),
+        pretrained=lambda w, input: pretrained(w),
+        pretrained_files=pretrained_listing,
+        hardware=model_hardware,
+    script:
+        "../scripts/cross_validate.py"

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from idiolect.evaluation.metrics import Run, score_row
+from idiolect.files import write_json
 from idiolect.jobs import logged_to
 from idiolect.report.tables import gather
 
@@ -11,4 +12,5 @@ with logged_to(snakemake.log[0]):
         for run, folder, scores in zip(params.runs, given.folders, given.scores, strict=True)
     ]
     rows = [score_row(run, **params.settings) for run in runs]
-    gather(rows, params.corpora, params.published, table)
+    resamples = gather(rows, params.corpora, params.published, table)
+    write_json(Path(snakemake.output.resamples), resamples)

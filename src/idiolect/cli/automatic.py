@@ -16,7 +16,8 @@ from idiolect.workflow.opening import Opened
 from idiolect.workflow.plan import Study
 from idiolect.workflow.word_list import read_function_words
 
-MULTILINGUAL = "FacebookAI/xlm-roberta-base"
+ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
+AUTHORS_TO_FOLD = 300  # with no more, the test authors alone decide little
 LONG_DOCUMENT, WINDOW_WORDS, FEW_AUTHORS = 1000, 200, 30
 # What a CPU gets through in some minutes.
 CPU_AUTHORS, CPU_TEST_PAIRS, CPU_ATTRIBUTES, WORDS_A_CORE = 3000, 1200, 3, 1_000_000
@@ -29,6 +30,7 @@ class Suited:
     config: dict[str, Any]
     chosen: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    seconds: float = 600  # what the whole study is expected to take
 
     def set(self, why: str | None = None, /, **sections: Any) -> None:
         self.config = merge(self.config, sections)
@@ -126,6 +128,14 @@ def suit_to_machine(study: Suited, found: Survey, gpu: bool) -> None:
         "the analyses use `static`",
         **read_preset("cpu"),
     )
+    encoder = study.config["recipes"]["ngram"].get("tokenizer", ENGLISH)
+    quick = {"recipe": "tokengram"}
+    tokenizers = dict.fromkeys(["word-30k", "roberta"], quick) | {
+        name: entry and entry | quick for name, entry in study.config["tokenizers"].items()
+    }
+    study.set(models={"tokengram": quick | {"tokenizer": encoder}}, tokenizers=tokenizers)
+    if found.authors <= AUTHORS_TO_FOLD:
+        study.set(cross_validation={"recipes": ["static", "tokengram"]})
     study.skipped["sbert, adhominem and the concat models"] = "they learn too slowly on a CPU"
     attributes = study.config["probed"]["attributes"]
     study.skipped |= {f"probing {name}": "time" for name in attributes[CPU_ATTRIBUTES:]}

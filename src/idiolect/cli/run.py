@@ -3,8 +3,6 @@
 import logging
 import os
 import re
-import subprocess
-import sys
 import time
 from argparse import Namespace
 from collections.abc import Iterator
@@ -13,7 +11,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
-from snakemake.cli import get_argument_parser
 
 from idiolect import machine
 from idiolect.cli.automatic import (
@@ -25,6 +22,8 @@ from idiolect.cli.automatic import (
     surveyed,
 )
 from idiolect.cli.output import show
+from idiolect.cli.stages import in_minutes
+from idiolect.cli.watch import closing_lines, flags_of, only_looks, watch
 from idiolect.config.layers import merge, read_yaml
 from idiolect.errors import IdiolectError, printable
 from idiolect.files import atomically, is_writable
@@ -36,11 +35,6 @@ log = logging.getLogger(__name__)
 
 CLUSTER = "slurm-gpu"
 WITHOUT_A_CORPUS = ("command", "snakemake", "configfile", "json", "show_names")
-# Snakemake's flags with which no job runs, so that the study on disk has to stay as it is.
-ONLY_LOOKING = (
-    *("dryrun", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary", "lint"),
-    *("list_rules", "list_target_rules", "list_changes", "unlock"),
-)
 HEADING = "# Made by `idiolect run --corpus`. To change it, copy it and pass it as --configfile.\n"
 
 
@@ -104,28 +98,25 @@ def _finished_study(directory: Path, since: float) -> Path | None:
     return logs[0].parents[2] if logs else None
 
 
-def _call_snakemake(files: list[Path], words: list[str], directory: Path, quiet: bool) -> None:
+def _call_snakemake(
+    files: list[Path], words: list[str], directory: Path, expected: float | None, quiet: bool
+) -> Path | None:
     on_cluster = any(CLUSTER in word for word in words)
     options = ["--cores", "all" if on_cluster else str(machine.cores())]
     options += ["--configfile", *map(str, files)] if files else []
     # The user's own flags come last, and so win; --snakefile ends the list before it.
-    command = ["-m", "snakemake", *options, "--snakefile", str(WORKFLOW / "Snakefile"), *words]
+    options += ["--snakefile", str(WORKFLOW / "Snakefile"), *words]
     environment = dict(os.environ)
     if not is_writable(machine.cache() / "snakemake"):
         environment["XDG_CACHE_HOME"] = str(directory.absolute() / ".snakemake" / "cache")
-    done = subprocess.run(
-        [sys.executable, *command], stdout=2 if quiet else None, env=environment, check=False
-    )
-    if done.returncode:
-        sys.exit(done.returncode)
+    return watch(options, environment, expected, keep_stdout_clear=quiet)
 
 
 def _run(given: Namespace, scratch: Path) -> None:
     files, skipped, folder = given.configfile, {}, None
     words = [*map(_bundled_profile, given.snakemake)]
-    # Snakemake's own parser knows every spelling of its flags, such as `-npd DIR`.
-    flags = get_argument_parser().parse_known_args(words)[0]
-    directory, dry = Path(flags.directory or ""), any(vars(flags)[flag] for flag in ONLY_LOOKING)
+    flags, expected = flags_of(words), None
+    directory, dry = Path(flags.directory or ""), only_looks(flags)
     if given.corpus:
         gpu = machine.has_gpu() or any(CLUSTER in word for word in words)
         study = _suited_study(given, gpu, directory)
@@ -137,6 +128,9 @@ def _run(given: Namespace, scratch: Path) -> None:
             log.info("Note: %s", remark)
         for name, reason in skipped.items():
             log.info(printable(f"Skipping {name}: {reason}"))
+        if not (folder / "report.html").exists():  # or most of the work is done already
+            expected = study.seconds
+            log.info("The whole study should take %s, with Table 1 first.", in_minutes(expected))
     elif unused := [
         k for k, v in vars(given).items() if v is not None and k not in WITHOUT_A_CORPUS
     ]:
@@ -145,11 +139,10 @@ def _run(given: Namespace, scratch: Path) -> None:
         files = [*files, CONFIG / "presets" / "names.yaml"]
 
     started = time.time()
-    _call_snakemake(files, words, directory, quiet=given.json)
-    folder = folder or _finished_study(directory, started)
+    watched = _call_snakemake(files, words, directory, expected, quiet=given.json)
+    folder = folder or watched or _finished_study(directory, started)
     skipped |= {} if dry or not folder else dict(_not_run(folder))
-    lines = [f"Skipped {name}: {reason}" for name, reason in skipped.items()]
-    lines += [f"The report, tables and figures are in {folder}"] if folder and not dry else []
+    lines = closing_lines(folder) if folder and not dry else []
     show({"results": folder and str(folder), "skipped": skipped}, lines, given.json)
 
 

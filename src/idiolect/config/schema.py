@@ -124,7 +124,13 @@ class Verification(TypedDict):
     bootstrap_samples: Annotated[int, Number(ge=20)]
 
 
+class CrossValidation(TypedDict):
+    recipes: Texts
+    folds: Several
+
+
 class Analysed(TypedDict):
     model: Text
+    retrained: Text | None
     ablated: Texts
     compared: Texts

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect.corpus.schema import CELLS
-from idiolect.evaluation.rows import Row, training_behind
+from idiolect.evaluation.rows import Row, resampled, training_behind
 from idiolect.methods.folder import read_description
 from idiolect.seeds import derive_seed
 
@@ -41,7 +41,7 @@ class WeightedMetrics:
         )
 
 
-def measure(scored: pd.DataFrame, threshold: float, samples: int, seed: int) -> dict[str, float]:
+def measure(scored: pd.DataFrame, threshold: float, samples: int, seed: int) -> Row:
     """Each metric with its 95% percentile interval, as `auc`, `auc_low`, `auc_high` and so on.
 
     Authors are drawn with replacement. A same-author pair counts as often as its author was
@@ -52,14 +52,14 @@ def measure(scored: pd.DataFrame, threshold: float, samples: int, seed: int) -> 
     codes, authors = pd.factorize(pd.concat([scored["author_a"], scored["author_b"]]))
     a, b = np.split(codes, 2)
     random = np.random.default_rng(seed)
-    resampled = []
+    values = []
     for _ in range(samples):
         drawn = np.bincount(
             random.integers(len(authors), size=len(authors)), minlength=len(authors)
         )
-        resampled.append(metrics(drawn[a] * np.where(same, 1.0, drawn[b])))
-    lows, highs = np.nanquantile(resampled, [0.025, 0.975], axis=0)
-    result: dict[str, float] = {}
+        values.append(metrics(drawn[a] * np.where(same, 1.0, drawn[b])))
+    lows, highs = np.nanquantile(values, [0.025, 0.975], axis=0)
+    result = resampled("auc", (auc for *_, auc in values), [*authors], seed)
     for name, value, low, high in zip(METRICS, metrics(np.ones(len(a))), lows, highs, strict=True):
         result |= {name: float(value), f"{name}_low": float(low), f"{name}_high": float(high)}
     return result

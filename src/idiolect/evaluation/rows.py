@@ -1,10 +1,15 @@
 """What the rows of every table share."""
 
+import math
+from collections.abc import Iterable
 from typing import Any
 
+from idiolect.files import digest_of
 from idiolect.methods.folder import Description
 
 Row = dict[str, Any]
+# A row's `auc_resamples` holds its bootstrap's values, by which two rows are compared in pairs.
+RESAMPLES = "_resamples"
 Z_95 = 1.959964
 
 
@@ -17,6 +22,8 @@ def training_behind(model: Description, *remarks: str | None) -> Row:
     facts = model.facts
     labelled = [f"{kind}: {facts[kind]}" for kind in ("control", "shrunken") if kind in facts]
     unsupported = facts.get("unsupported") and not_run(facts["unsupported"])
+    if "folds" in facts:
+        labelled.append(f"cross-validated in {facts['folds']} folds")
     return {
         "train_pairs": facts.get("train_pairs", 0),
         "epochs": facts.get("epochs", 0),
@@ -26,6 +33,12 @@ def training_behind(model: Description, *remarks: str | None) -> Row:
 
 def with_interval(name: str, value: float, error: float) -> Row:
     return {name: value, f"{name}_low": value - Z_95 * error, f"{name}_high": value + Z_95 * error}
+
+
+def resampled(name: str, values: Iterable[float], *drawn_from: object) -> Row:
+    """Two rows with the same `drawn_from`, such as the authors and a seed, had the same draws."""
+    kept = [None if math.isnan(value) else round(float(value), 6) for value in values]
+    return {name + RESAMPLES: {"draws": digest_of(drawn_from), "values": kept}}
 
 
 def not_run(reason: object) -> str:

@@ -26,6 +26,13 @@ from idiolect.experiments.base import (
     Table,
 )
 from idiolect.files import read_json
+from idiolect.report.claims import Rows
+from idiolect.report.findings import (
+    LEAKS,
+    Finding,
+    Summary,
+    listed,
+)
 
 
 def _job(corpus: CorpusPlan) -> Job:
@@ -39,6 +46,7 @@ FUNNEL = Table(
     "Texts and authors left after each step of cleaning and filtering.",
     rows=COUNTS,
     text_columns=["step"],
+    counts=["texts_dropped", "texts_changed"],
     about_data=True,
 )
 PAIRS = Table(
@@ -60,6 +68,7 @@ AUDIT = Table(
     "of an author's texts.",
     rows=COUNTS,
     about_data=True,
+    counts=["found"],
 )
 EXPERIMENT = Experiment(
     [FUNNEL, AUDIT, PAIRS, PRICES],
@@ -202,3 +211,18 @@ def audit_rows(corpus: Path, splits: Path, pairs: Path, funnel: list[Row]) -> li
 
 def audit_corpus(corpus: Path, splits: Path, pairs: Path, funnel: Path) -> list[Row]:
     return audit_rows(corpus, splits, pairs, read_json(funnel))
+
+
+def _findings(rows: Rows) -> Iterator[Finding]:
+    left = [row for row in rows if row["state"] == "in the data" and int(row["found"])]
+    largest = sorted(left, key=lambda row: -float(row["share"]))[:2]
+    counts = [
+        f"{row['check']} ({int(row['found']):,} of {int(row['of']):,} {row['unit']})"
+        for row in largest
+    ]
+    sentence = f"The audit's largest finds are {listed(counts)}."
+    clean = "The audit finds no near copies, signatures, bots or texts that name their author."
+    yield Finding(sentence if largest else clean, None, rows[:1])
+
+
+FINDINGS = [Summary(LEAKS, AUDIT.name, _findings)]

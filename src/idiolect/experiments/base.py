@@ -1,7 +1,8 @@
 """What an experiment declares, what it may ask of a corpus, and the registry that finds it.
 
 An experiment's module defines `EXPERIMENT`, a function named after each of its steps, a function
-`draw_NAME(figure, rows)` for each of its figures, and `CLAIMS` if it tests any.
+`draw_NAME(figure, rows)` for each of its figures, `CLAIMS` if it tests any, and `FINDINGS` if the
+report should open with its results.
 """
 
 from __future__ import annotations
@@ -88,6 +89,14 @@ class CorpusPlan:
     def analysed(self) -> str:
         """The model of the experiments that study only one."""
         return str(self.settings["analysed"]["model"])
+
+    @property
+    def retrained_model(self) -> str:
+        """The one that the terciles and the sweep train again."""
+        return str(self.settings["analysed"]["retrained"] or self.analysed)
+
+    def reads_order(self, model: str) -> bool:
+        return self.planner.models[model].method.reads_order
 
     @cached_property
     def casework(self) -> str | None:
@@ -182,14 +191,15 @@ class Table:
     text_columns: Sequence[str] = ()  # printed as they are, even if they look like numbers
     precise_columns: Sequence[str] = ()  # printed with three significant digits
     published: str = "Published figures are those of Zhu & Jurgens (2021), from full-size models."
-    about_data: bool = False  # the report shows it before the claims
+    about_data: bool = False  # the report shows it with the corpus
+    counts: Sequence[str] = ()  # the report leaves out a row in which these are all 0
 
     @property
     def rows_file(self) -> str:
         return self.rows.replace("{table}", self.name)
 
     def presentation(self) -> dict[str, Any]:
-        shown = ("caption", "text_columns", "precise_columns", "published", "about_data")
+        shown = ("caption", "text_columns", "precise_columns", "published", "about_data", "counts")
         return {name: getattr(self, name) for name in shown}
 
 
@@ -198,6 +208,7 @@ class ScoreRow:
     run: str  # the model's name on disk
     labels: dict[str, Any]
     column: str = "score"
+    in_folds: bool = False  # it is cross-validated over all the authors
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -207,6 +218,14 @@ class ScoreTable(Table):
     trainings: Callable[[CorpusPlan], Iterable[ScoreRow]]
     fact: str | None = None  # one of the facts in model.json, as a further column
     by_cell: bool = False  # accuracy by author and domain, in place of the three
+    in_folds: bool = False  # `cross_validation` applies to it
+
+    def rows_for(self, corpus: CorpusPlan) -> list[ScoreRow]:
+        recipes = corpus.settings["cross_validation"]["recipes"] if self.in_folds else []
+        return [
+            replace(row, in_folds=corpus.planner.models[row.run].recipe in recipes)
+            for row in self.trainings(corpus)
+        ]
 
 
 class Plot(NamedTuple):

@@ -28,7 +28,7 @@ def _plan_sweep(given: object, planner: ModelPlanner) -> list[dict[str, Any]]:
 
 def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
     """A change to a setting that the model's method lacks is left out."""
-    base, models = corpus.analysed, corpus.planner.models
+    base, models = corpus.retrained_model, corpus.planner.models
     settings = models[base].settings.keys()
     sweep = [entry for entry in corpus.settings["sweep"] if entry.keys() <= settings]
     swept = [*SHOWN, *(name for entry in sweep for name in entry)]
@@ -42,8 +42,9 @@ EXPERIMENT = Experiment(
     [
         ScoreTable(
             "hyperparameters",
-            f"Retraining with other margins, scales and masking (Table 9). {INTERVALS}",
+            f"Retraining with other settings, such as margins and masking (Table 9). {INTERVALS}",
             trainings=_trainings,
+            in_folds=True,
             precise_columns=[*SHOWN, "learning_rate"],
         )
     ],

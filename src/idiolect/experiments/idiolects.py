@@ -396,6 +396,7 @@ CLAIMS = [
         ("idiolects", "distinctive_texts"),
         ("distributions",),
         partial(_measure, "distinctiveness", "distinctiveness", above=0.7),
+        needs="add `idiolects` to `experiments`",
     ),
     Claim(
         "Authors are consistent",
@@ -405,6 +406,7 @@ CLAIMS = [
         ("idiolects", "consistent_authors"),
         (),
         partial(_measure, "excess", "consistency less that of random groups", above=0.2),
+        needs="add `idiolects` to `experiments`",
     ),
     Claim(
         "Distinctiveness and consistency are independent",
@@ -413,5 +415,6 @@ CLAIMS = [
         ("idiolects", "model_agreement"),
         ("joint", "joint_by_model"),
         partial(_measure, "spearman", "Spearman's correlation", above=-0.2, below=0.2),
+        needs="add `idiolects` to `experiments`",
     ),
 ]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import cycle
@@ -30,7 +30,16 @@ from idiolect.experiments.base import (
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model, scores_of
+from idiolect.report.claims import Rows, auc_of, first_row
 from idiolect.report.figures import COLOURS, MARKERS, numbers, say
+from idiolect.report.findings import (
+    AUC,
+    LEAKS,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
+)
 from idiolect.text.normalisation import plain_typography, without_layout, without_spacing
 
 if TYPE_CHECKING:
@@ -121,3 +130,21 @@ def draw_layout(figure: Figure, rows: pd.DataFrame) -> None:
         axes.plot(line["removed"], line["auc"], color=colour, marker=marker, label=model)
     axes.set(xlabel="Removed, with all to its left", ylabel="AUC")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def _findings(rows: Rows) -> Iterator[Finding]:
+    written = max((row for row in rows if row["removed"] == "nothing"), key=lambda row: row["auc"])
+    plain = first_row(rows, model=written["model"], removed="wrapping")
+    before, after = auc_of(written), auc_of(plain)
+    effect = f"lowers its AUC from {before.value:.2f} to {after.value:.2f}"
+    if (before - after).low <= 0:
+        effect = "does not clearly lower its AUC"
+    yield Finding(
+        "Line wrapping and typography can come from software. Hiding them from "
+        f"{written['model']} {effect}.",
+        Chart(AUC, [Bar("as written", before), Bar("layout hidden", after)], 0.5),
+        [written],
+    )
+
+
+FINDINGS = [Summary(LEAKS, "layout", _findings)]

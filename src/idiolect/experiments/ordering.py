@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from idiolect.experiments.base import (
     INTERVALS,
@@ -22,6 +21,15 @@ from idiolect.report.claims import (
     auc_of,
     first_row,
     has_learnt,
+    reading_order,
+)
+from idiolect.report.findings import (
+    AUC,
+    BY_WHAT,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
 )
 
 KEPT_GAIN = 2 / 3  # of the AUC above chance; the paper's `sroberta` keeps 75% or more
@@ -37,6 +45,7 @@ def ablated(corpus: CorpusPlan) -> list[str]:
 def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
     for base in ablated(corpus):
         labels = {"model": base, "permuted": "nothing", "tested_on": "original"}
+        labels |= {"reads_order": str(corpus.reads_order(base))}
         yield ScoreRow(corpus.reference(base), labels)
         for permuted in ("tokens", "sentences"):
             run = corpus.retrained(base, permuted, {"view": permuted})
@@ -50,6 +59,7 @@ EXPERIMENT = Experiment(
             "ordering",
             f"Retraining with tokens or sentences permuted (Table 2). {INTERVALS}",
             trainings=_trainings,
+            in_folds=True,
         )
     ],
     check=ablated,
@@ -66,14 +76,34 @@ def keeps_most(column: str, kinds: tuple[str, ...], rows: Rows) -> Tests:
         yield Test(f"AUC with {kind} {column}, less the bound", auc_of(row) - bound), row
 
 
+def _order_matters_little(rows: Rows) -> Tests:
+    able = reading_order(rows, "which says nothing about word order")
+    return keeps_most("permuted", ("tokens", "sentences"), able)
+
+
+def _findings(rows: Rows) -> Iterator[Finding]:
+    whole, *others = reading_order(rows, "")
+    shuffled = first_row(others, permuted="tokens")
+    loss = auc_of(whole) - auc_of(shuffled)
+    effect = f"costs {loss.value:.2f} of AUC" if loss.low > 0 else "makes no clear difference"
+    effect = f"gains {-loss.value:.2f} of AUC" if loss.high < 0 else effect
+    bars = [Bar("as written", auc_of(whole)), Bar("tokens shuffled", auc_of(shuffled))]
+    sentence = f"For {whole['model']}, shuffling each text's tokens {effect}."
+    yield Finding(sentence, Chart(AUC, bars, 0.5), [whole])
+
+
+FINDINGS = [Summary(BY_WHAT, "ordering", _findings)]
+
+
 CLAIMS = [
     Claim(
         "Order matters little",
         ZHU_JURGENS,
-        f"With tokens or sentences permuted, {KEEPS_MOST}. This is a weak test of a model with "
-        "one layer or none, which sees little order anyway.",
+        f"With tokens or sentences permuted, {KEEPS_MOST}; that share is the bound. A model with "
+        "one layer, or of short n-grams, sees only a little order, and so is a weak test.",
         ("ordering",),
         (),
-        partial(keeps_most, "permuted", ("tokens", "sentences")),
+        _order_matters_little,
+        needs="list a model that reads order, such as `tokengram`, under `analysed.ablated`",
     ),
 ]

@@ -55,12 +55,14 @@ def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
     for measure in MEASURES:
         for tercile in ("random", *TERCILES):
             partition = tercile if tercile == "random" else f"{measure}-{tercile}"
-            run = corpus.retrained(corpus.analysed, partition, {}, partition)
-            yield ScoreRow(run, {"model": corpus.analysed, "measure": measure, "third": tercile})
+            run = corpus.retrained(corpus.retrained_model, partition, {}, partition)
+            yield ScoreRow(
+                run, {"model": corpus.retrained_model, "measure": measure, "third": tercile}
+            )
 
 
 def _job(corpus: CorpusPlan) -> Job:
-    authors = corpus.file(AUTHOR_SCORES, model=corpus.analysed)
+    authors = corpus.file(AUTHOR_SCORES, model=corpus.retrained_model)
     return Job(
         {"authors": authors, "corpus": corpus.texts, "main_pairs": corpus.pairs},
         corpus.settings["partitions"]
@@ -177,5 +179,6 @@ CLAIMS = [
         ("partitions",),
         (),
         _low_terciles,
+        needs="add `partitions` to `experiments`, on a corpus with hundreds of authors",
     ),
 ]

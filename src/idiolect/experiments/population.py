@@ -124,6 +124,11 @@ def finds_authors(bound: float, rows: Rows) -> Tests:
         yield Test(label, top_1, bound, counts=row is papers), row
 
 
+def best_fingerprint(rows: Rows) -> tuple[dict[str, str], Estimate]:
+    best = max(rows, key=lambda row: float(row["top_1"]))
+    return best, Estimate.of(best, "top_1")
+
+
 def _selecting(corpus: CorpusPlan) -> Job:
     return Job(
         {"cleaned": corpus.file("corpora/{corpus}/cleaned.parquet"), "splits": corpus.splits},

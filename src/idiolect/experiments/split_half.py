@@ -30,6 +30,7 @@ from idiolect.experiments.population import (
     PUBLISHED,
     ROWS,
     WILSON,
+    best_fingerprint,
     finds_authors,
     fingerprinting,
     measured,
@@ -41,8 +42,17 @@ from idiolect.fingerprints.vectors import Fingerprints
 from idiolect.report.claims import (
     PERIFANOS,
     Claim,
+    Estimate,
+    Rows,
 )
 from idiolect.report.figures import curves, method_legend, numbers
+from idiolect.report.findings import (
+    HOW_STABLE,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -215,6 +225,29 @@ def draw_split_half(figure: Figure, rows: pd.DataFrame) -> None:
     method_legend(figure)
 
 
+def _findings(rows: Rows) -> Iterator[Finding]:
+    main = [row for row in rows if row["varied"] == "protocol"]
+    best, top_1 = best_fingerprint(
+        [row for row in main if (row["halves"], row["names"]) == ("random", "kept")] or rows
+    )
+    labels = {"chronological": "early and late halves", "removed": "without names"}
+    bars = [
+        Bar(
+            labels.get(row["halves"]) or labels.get(row["names"], "random halves"),
+            Estimate.of(row, "top_1"),
+        )
+        for row in main
+        if row["method"] == best["method"]
+    ]
+    yield Finding(
+        f"Half of an author's texts finds her other half for {top_1.value:.0%} of "
+        f"{int(best['authors']):,} authors, with the best fingerprint, {best['method']}.",
+        Chart("Share found; the line is chance", bars, float(best["chance"]), "{:.0%}"),
+        [best],
+    )
+
+
+FINDINGS = [Summary(HOW_STABLE, "split_half", _findings)]
 CLAIMS = [
     Claim(
         "PV-DM matches the halves of an author's writing",
@@ -224,5 +257,6 @@ CLAIMS = [
         ("split_half", "population"),
         ("split_half",),
         partial(finds_authors, 0.85),
+        needs="add `split_half` to `experiments`, with `pv-dm` in `fingerprints.methods`",
     ),
 ]

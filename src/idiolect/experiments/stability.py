@@ -27,6 +27,7 @@ from idiolect.experiments.population import (
     PUBLISHED,
     ROWS,
     WILSON,
+    best_fingerprint,
     finds_authors,
     fingerprinting,
     measured,
@@ -38,8 +39,17 @@ from idiolect.fingerprints.vectors import Fingerprints
 from idiolect.report.claims import (
     PERIFANOS,
     Claim,
+    Estimate,
+    Rows,
 )
 from idiolect.report.figures import curves, method_legend, numbers
+from idiolect.report.findings import (
+    HOW_STABLE,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -150,6 +160,29 @@ def draw_stability(figure: Figure, rows: pd.DataFrame) -> None:
     method_legend(figure)
 
 
+def _findings(rows: Rows) -> Iterator[Finding]:
+    best, top_1 = best_fingerprint([row for row in rows if row["years_before"] == "any"])
+    gaps = [row for row in rows if row["method"] == best["method"]]
+    bars = [
+        Bar(label, Estimate.of(row, "top_1"))
+        for gap, label in {"1": "the year before", "5": "five years before"}.items()
+        for row in gaps
+        if row["years_before"] == gap
+    ]
+    yield Finding(
+        f"A year of an author's writing is nearest to one of her own earlier years in "
+        f"{top_1.value:.0%} of {int(best['queries']):,} cases, with {best['method']}.",
+        Chart(
+            "Share found; the line is chance",
+            [Bar("any earlier year", top_1), *bars],
+            float(best["chance"]),
+            "{:.0%}",
+        ),
+        [best],
+    )
+
+
+FINDINGS = [Summary(HOW_STABLE, "stability", _findings)]
 CLAIMS = [
     Claim(
         "PV-DM finds style stable over the years",
@@ -159,5 +192,6 @@ CLAIMS = [
         ("stability",),
         ("stability",),
         partial(finds_authors, 0.7),
+        needs="add `stability` to `experiments`, on dated texts of several years",
     ),
 ]

@@ -1,4 +1,4 @@
-"""Table 4: a Siamese BiLSTM under each of several tokenisers."""
+"""Table 4: a Siamese BiLSTM, or a quicker model, under each of several tokenisers."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from idiolect.experiments.base import (
     ScoreRow,
     ScoreTable,
 )
+from idiolect.methods.base import METHODS
 from idiolect.methods.planning import ModelPlanner
 from idiolect.report.claims import (
     ZHU_JURGENS,
@@ -27,27 +28,30 @@ from idiolect.report.claims import (
 
 def _plan_models(given: dict[str, object], planner: ModelPlanner) -> dict[str, str]:
     """The name of each tokeniser's model."""
-    runs = {
-        name: planner.add(
-            f"lstm-{name}", planner.build("lstm", entry, "lstm", f"tokenizers.{name}")
-        )
-        for name, entry in entries({"tokenizers": given}, "tokenizers").items()
-    }
+    runs = {}
+    for name, entry in entries({"tokenizers": given}, "tokenizers").items():
+        recipe, key = entry.pop("recipe", "lstm"), f"tokenizers.{name}"
+        METHODS.module(recipe, f"{key}.recipe")
+        runs[name] = planner.add(f"{recipe}-{name}", planner.build(recipe, entry, recipe, key))
     planner.removed |= {f"lstm-{name}" for name in given} - set(planner.models)
     return runs
 
 
 def _trainings(corpus: CorpusPlan) -> list[ScoreRow]:
     runs = corpus.settings["tokenizers"]
-    return [ScoreRow(run, {"tokenizer": name}) for name, run in runs.items()]
+    return [
+        ScoreRow(run, {"tokenizer": name, "model": corpus.planner.models[run].recipe})
+        for name, run in runs.items()
+    ]
 
 
 EXPERIMENT = Experiment(
     [
         ScoreTable(
             "tokenizers",
-            f"A Siamese BiLSTM under each tokeniser (Table 4). {INTERVALS}",
+            f"One model under each tokeniser (Table 4). {INTERVALS}",
             trainings=_trainings,
+            in_folds=True,
             fact="vocabulary",
             text_columns=["tokenizer"],
         )
@@ -61,7 +65,7 @@ def _tokeniser(rows: Rows) -> Tests:
     roberta = first_row(rows, tokenizer="roberta")
     others = [row for row in rows if was_run(row) and row is not roberta]
     best = max([roberta, *others], key=lambda row: auc_of(row).value)
-    yield has_learnt(best, best["tokenizer"])
+    yield has_learnt(best, f"the best, {best['tokenizer']}")
     for row in others:
         yield (
             Test(f"AUC of roberta less {row['tokenizer']}'s", auc_of(roberta) - auc_of(row)),
@@ -76,9 +80,10 @@ CLAIMS = [
     Claim(
         "RoBERTa's tokeniser captures the most style",
         ZHU_JURGENS,
-        "Its LSTM's AUC is above that of every other tokeniser's.",
+        "The same model has a higher AUC with it than with any other tokeniser.",
         ("tokenizers",),
         (),
         _tokeniser,
+        needs="add `tokenizers` to `experiments`, with an entry named `roberta`",
     ),
 ]

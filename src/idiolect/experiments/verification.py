@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from idiolect.experiments.base import (
     INTERVALS,
     CorpusPlan,
@@ -20,8 +22,18 @@ from idiolect.report.claims import (
     first_row,
     was_run,
 )
+from idiolect.report.findings import (
+    AUC,
+    HOW_WELL,
+    LEAKS,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
+)
 
 TRANSFORMERS = ("sbert", "roberta-concat", "bert-concat")  # which the paper has on both corpora
+CONTROLS = ("random", "domain", "untrained", "topic")
 OTHER_BASELINES = ("glad", "fvd", "adhominem")
 
 
@@ -59,6 +71,35 @@ def _verifies_best(rows: Rows) -> Tests:
     yield from (Lacking(name) for name in TRANSFORMERS if name not in rivals)
 
 
+def _how_well(rows: Rows) -> Iterator[Finding]:
+    models = [row for row in rows if row["model"] not in CONTROLS] or rows
+    best, *others = sorted(models, key=lambda row: -auc_of(row).value)
+    shown = [best, *others[:3], *(row for row in others[3:] if row["model"] == "sroberta")]
+    shown += [row for row in rows if row["model"] in CONTROLS[-2:] and row not in shown]
+    auc, authors = auc_of(best), f"{int(best['test_authors']):,} unseen authors"
+    sentence = (
+        f"The best of {len(models)} models on {authors} is {best['model']}. It scores two texts by "
+        f"one author above two by different authors {auc.value:.0%} of the time (95% interval "
+        f"{auc.low:.0%} to {auc.high:.0%})."
+    )
+    if auc.low <= 0.5:
+        sentence = f"No model tells {authors} apart clearly better than guessing."
+    bars = [Bar(row["model"], auc_of(row), faint=row["model"] in CONTROLS) for row in shown]
+    yield Finding(sentence, Chart(AUC, bars, 0.5), shown)
+
+
+def _topic(rows: Rows) -> Iterator[Finding]:
+    topic = first_row(rows, model="topic")
+    auc = auc_of(topic)
+    yield Finding(
+        f"Topic alone, as an encoder of meaning sees it, gives an AUC of {auc.value:.2f}"
+        + (", so it may help the other models too." if auc.low > 0.5 else ", which may be chance."),
+        Chart(AUC, [Bar("topic alone", auc)], 0.5),
+        [topic],
+    )
+
+
+FINDINGS = [Summary(HOW_WELL, "verification", _how_well), Summary(LEAKS, "verification", _topic)]
 CLAIMS = [
     Claim(
         "A Siamese encoder verifies authors best",
@@ -69,5 +110,6 @@ CLAIMS = [
         ("verification", "errors"),
         (),
         _verifies_best,
+        needs="list sroberta and its rivals under `models`",
     ),
 ]

@@ -16,6 +16,17 @@ from idiolect.experiments.ordering import KEEPS_MOST, ablated, keeps_most
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
+    Rows,
+    auc_of,
+    first_row,
+)
+from idiolect.report.findings import (
+    AUC,
+    BY_WHAT,
+    Bar,
+    Chart,
+    Finding,
+    Summary,
 )
 
 
@@ -33,19 +44,47 @@ EXPERIMENT = Experiment(
             "word_classes",
             f"Retraining on function or content words alone (Table 3). {INTERVALS}",
             trainings=_trainings,
+            in_folds=True,
         )
     ],
     uses_analysed_model=True,
 )
 
 
+def _findings(rows: Rows) -> Iterator[Finding]:
+    model = rows[0]["model"]
+    whole, function, content = (
+        auc_of(first_row(rows, model=model, words=kept)) for kept in ("all", "function", "content")
+    )
+    lead = function - content
+    verdict = "Neither kind of word clearly tells more"
+    if lead.low > 0 or lead.high < 0:
+        verdict = f"{'Function' if lead.low > 0 else 'Content'} words tell more"
+    yield Finding(
+        f"{verdict}: {model} has an AUC of {function.value:.2f} on function words such as “the”, "
+        f"and {content.value:.2f} on content words. Both keep the punctuation.",
+        Chart(
+            AUC,
+            [
+                Bar("all words", whole),
+                Bar("function words", function),
+                Bar("content words", content),
+            ],
+            0.5,
+        ),
+        rows[:1],
+    )
+
+
+FINDINGS = [Summary(BY_WHAT, "word_classes", _findings)]
 CLAIMS = [
     Claim(
         "Function words and content words each suffice",
         ZHU_JURGENS,
-        f"With either class alone, {KEEPS_MOST}.",
+        f"With either class alone, {KEEPS_MOST}; that share is the bound.",
         ("word_classes",),
         (),
         partial(keeps_most, "words", ("function", "content")),
+        needs="add `word_classes` to `experiments`, with `function_words` in the corpus's language",
     ),
 ]

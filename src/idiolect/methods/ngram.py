@@ -61,6 +61,14 @@ class NgramEncoder(TokenEmbedder):
         texts = self.tokenizer.backend_tokenizer.decode_batch(ids, skip_special_tokens=True)
         return sparse.csr_array(self.counter.transform(texts))
 
+    def learn_rarity(self, texts: Sequence[str]) -> None:
+        """From how many of the texts have each n-gram."""
+        tokens, having = iter(self.tokenise(texts)), np.zeros(SLOTS, np.int64)
+        while chunk := list(islice(tokens, TEXTS_AT_ONCE)):
+            having += np.bincount(self.counts(chunk).indices, minlength=SLOTS)
+        rarity = np.log((1 + len(texts)) / (1 + having)) * (having > 1)
+        self.rarity.copy_(torch.from_numpy(rarity))
+
     def _weights(self, ids: Sequence[Sequence[int]]) -> sparse.csr_array:
         counts = self.counts(ids)
         counts.data = (1 + np.log(counts.data)) * self.rarity.numpy()[counts.indices]
@@ -85,14 +93,9 @@ class NgramEncoder(TokenEmbedder):
 
 
 def fit(data: TrainingData, settings: Settings, hardware: Hardware) -> Fitted:
-    """Counts in how many training texts each n-gram occurs."""
     device = choose_device(Hardware(hardware.threads), "fp32")
     model = NgramEncoder(load_tokenizer(data.encoder()), settings, device)
-    tokens, having = iter(model.tokenise(data.texts)), np.zeros(SLOTS, np.int64)
-    while chunk := list(islice(tokens, TEXTS_AT_ONCE)):
-        having += np.bincount(model.counts(chunk).indices, minlength=SLOTS)
-    rarity = np.log((1 + len(data.texts)) / (1 + having)) * (having > 1)
-    model.rarity.copy_(torch.from_numpy(rarity))
+    model.learn_rarity(data.texts)
     summary = "A pair scores the cosine of its texts' character n-gram TF-IDF."
     return Fitted(model, summary, data.train.size())
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 ZHU_JURGENS, PERIFANOS = "Zhu & Jurgens (2021)", "Perifanos, Florou & Goutsos (2019)"
 SUPPORTED, CONTRADICTED = "supported", "contradicted"
@@ -15,8 +17,17 @@ class Absent(Exception):
     """A row or a figure that a claim's rule needs was not measured."""
 
 
+class Untestable(Exception):
+    """The study's model could not contradict the claim, so its rows say nothing of it."""
+
+
 def was_run(row: Mapping[str, str]) -> bool:
     return "not run: " not in row["note"]
+
+
+def _quantile(ordered: Sequence[float], share: float) -> float:
+    below, part = divmod(share * (len(ordered) - 1), 1)
+    return (1 - part) * ordered[int(below)] + part * ordered[math.ceil(below + part)]
 
 
 @dataclass(frozen=True)
@@ -24,24 +35,43 @@ class Estimate:
     value: float
     low: float
     high: float
+    published: float | None = None
+    draws: str | None = None  # equal for estimates whose bootstraps drew the same authors
+    resamples: Sequence[float] = ()
 
     @classmethod
-    def of(cls, row: Mapping[str, str], column: str) -> Estimate:
+    def of(cls, row: Mapping[str, Any], column: str) -> Estimate:
         """A row that ran and lacks the column is a mistake in the rule, and raises KeyError."""
         columns = [column + end for end in ("", "_low", "_high")]
         if not was_run(row) or not all(row[name] for name in columns):
             raise Absent(column)
-        return cls(*(float(row[name]) for name in columns))
+        value, low, high = (float(row[name]) for name in columns)
+        published = re.search(r"-?[\d.]+", row.get(f"published_{column}", ""))
+        bootstrap = row.get(f"{column}_resamples", {"draws": None, "values": ()})
+        values = [math.nan if drawn is None else drawn for drawn in bootstrap["values"]]
+        in_print = float(published[0]) if published else None
+        return cls(value, low, high, in_print, bootstrap["draws"], values)
 
     def scaled(self, factor: float, shift: float) -> Estimate:
-        return Estimate(*(factor * point + shift for point in (self.value, self.low, self.high)))
+        value, low, high, *values = (
+            factor * point + shift for point in (self.value, self.low, self.high, *self.resamples)
+        )
+        published = None if self.published is None else factor * self.published + shift
+        return Estimate(value, low, high, published, self.draws, values)
 
     def __sub__(self, other: Estimate) -> Estimate:
-        """As if the two erred independently, which is cautious where they share their authors."""
-        value = self.value - other.value
+        """Draw by draw where both met the same authors, and else as if they erred independently."""
+        value, published = self.value - other.value, None
+        if self.published is not None and other.published is not None:
+            published = self.published - other.published
+        if self.draws and self.draws == other.draws:
+            gaps = [a - b for a, b in zip(self.resamples, other.resamples, strict=True)]
+            ordered = sorted(gap for gap in gaps if not math.isnan(gap))
+            low, high = (_quantile(ordered, share) for share in (0.025, 0.975))
+            return Estimate(value, low, high, published, self.draws, gaps)
         below = math.hypot(self.value - self.low, other.high - other.value)
         above = math.hypot(self.high - self.value, other.value - other.low)
-        return Estimate(value, value - below, value + above)
+        return Estimate(value, value - below, value + above, published)
 
     def __str__(self) -> str:
         return f"{self.value:.3f} [{self.low:.3f}, {self.high:.3f}]"
@@ -106,6 +136,8 @@ class Claim:
     figures: tuple[str, ...]
     tests: Callable[[Rows], Tests]
     about: str = ""  # the attribute whose rows count, in a table that has several
+    needs: str = ""  # what would make it run
+    control: str = ""  # the attribute whose rows should not support it
 
 
 def first_row(rows: Rows, **wanted: str) -> dict[str, str]:
@@ -122,3 +154,11 @@ def auc_of(row: dict[str, str]) -> Estimate:
 
 def has_learnt(row: dict[str, str], name: str) -> tuple[Test, dict[str, str]]:
     return Test(f"AUC of {name}", auc_of(row), 0.5).required(), row
+
+
+def reading_order(rows: Rows, why: str) -> Rows:
+    """Those of the first model that is more than a bag of tokens."""
+    able = [row for row in rows if row.get("reads_order") != "False"]
+    if not able:
+        raise Untestable(f"{rows[0]['model']} reads a bag of tokens, {why}")
+    return [row for row in able if row.get("model") == able[0].get("model")]

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from idiolect.corpus.words import CONTROLS
-from idiolect.evaluation.rows import Row, notes
+from idiolect.evaluation.rows import RESAMPLES, Row, notes
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -71,10 +71,15 @@ def gather(
     corpora: Mapping[str, Mapping[str, Any]],
     published: Sequence[Mapping[str, str]],
     output: Path,
-) -> None:
-    """`corpora` says of each whether it is `simulated`, and what it is to the paper's corpora."""
-    complete = []
-    for row in rows:
+) -> list[Row]:
+    """`corpora` says of each whether it is `simulated`, and what it is to the paper's corpora.
+
+    It returns each row's resamples, which the table leaves out.
+    """
+    complete, resamples = [], []
+    for given in rows:
+        row = {name: cell for name, cell in given.items() if not name.endswith(RESAMPLES)}
+        resamples.append({name: given[name] for name in given.keys() - row.keys()})
         corpus = corpora[row["corpus"]]
         note = notes("simulated data" if corpus["simulated"] else None, row.get("note"))
         figures = published_beside(row, published, corpus["nearest"], corpus["same"])
@@ -83,3 +88,4 @@ def gather(
     columns = dict.fromkeys(name for row in sorted(complete, key=len, reverse=True) for name in row)
     order = sorted(columns, key=lambda name: (name == "note", name.startswith("published")))
     write_table(pd.DataFrame(complete, columns=order, dtype=object), output)
+    return resamples

@@ -25,6 +25,7 @@ class Presentation:
     precise_columns: Sequence[str] = ()
     published: str = ""  # follows the caption, if published figures are shown
     about_data: bool = False
+    counts: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -95,21 +95,25 @@ def train_model(task: Task, recipe: str, settings: Mapping[str, Any], writes: bo
         shutil.rmtree(task.checkpoints, ignore_errors=True)
 
 
-def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> pd.DataFrame:
-    """The development and test pairs, each with its `score`.
+def scored_by(
+    model: Any, settings: Mapping[str, Any], pairs: pd.DataFrame, corpus: Path
+) -> pd.DataFrame:
+    """A model that was trained on permuted texts also gets `score_original`, on them as written."""
+    texts, _ = with_texts(pairs, corpus)
+    scored = pairs.assign(score=scores_of(model, texts))
+    if settings.get("view") in ("tokens", "sentences"):
+        (model.model if isinstance(model, LayoutBlind) else model).view = "original"
+        scored["score_original"] = scores_of(model, texts)
+    return scored
 
-    A model that was trained on permuted texts also gets `score_original`, on the texts as written.
-    """
+
+def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> pd.DataFrame:
+    """The development and test pairs, each with its `score`."""
     held_out = pd.read_parquet(pairs, filters=[("split", "!=", "train")])
     description = read_description(folder)
     if "unsupported" in description.facts:
         return held_out[:0].assign(score=0.0)
-    model, (texts, _) = load_model(folder, hardware), with_texts(held_out, corpus)
-    held_out["score"] = scores_of(model, texts)
-    if description.settings.get("view") in ("tokens", "sentences"):
-        (model.model if isinstance(model, LayoutBlind) else model).view = "original"
-        held_out["score_original"] = scores_of(model, texts)
-    return held_out
+    return scored_by(load_model(folder, hardware), description.settings, held_out, corpus)
 
 
 def embed_test_texts(

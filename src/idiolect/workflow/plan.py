@@ -25,6 +25,7 @@ from idiolect.experiments.base import (
     analysable,
     changes_to_models,
 )
+from idiolect.methods.base import METHODS
 from idiolect.methods.planning import EncoderSource, Model, ModelPlanner
 from idiolect.workflow.sources import Source, path_of, plan_source, plan_sources
 from idiolect.workflow.word_list import read_function_words
@@ -36,6 +37,7 @@ CORPUS_SECTIONS = {
     "splits": Section(schema.Splits),
     "pairs": Section(schema.Pairs),
 }
+FOLDS = {"cross_validation": Section(schema.CrossValidation)}
 STUDY_SECTIONS: dict[str, type] = {
     "hardware": schema.Hardware,
     "retrieval": schema.Retrieval,
@@ -169,7 +171,7 @@ def _find_experiments(config: Mapping[str, Any], config_folder: Path) -> dict[st
     _require_distinct("step", (step.name for e in declared for step in e.steps))
     _require_distinct("figure", (figure.name for e in declared for figure in e.figures))
     keys = [key for e in declared for key in (*e.sections, *e.study_settings)]
-    _require_distinct("setting", [*keys, *TOP_LEVEL, *CORPUS_SECTIONS, *STUDY_SECTIONS])
+    _require_distinct("setting", [*keys, *TOP_LEVEL, *CORPUS_SECTIONS, *FOLDS, *STUDY_SECTIONS])
     for name, experiment in found.items():
         functions = [step.name for step in experiment.steps if not step.function]
         for function in [*functions, *(f"draw_{figure.name}" for figure in experiment.figures)]:
@@ -183,7 +185,7 @@ class _StudyPlanner:
     def __init__(self, config: Mapping[str, Any], config_folder: Path) -> None:
         self.config, self.experiments = config, _find_experiments(config, config_folder)
         self.plans: dict[str, CorpusPlan] = {}
-        self.sections, study_settings = dict(CORPUS_SECTIONS), dict[str, Any]()
+        self.sections, study_settings = CORPUS_SECTIONS | FOLDS, dict[str, Any]()
         for experiment in self.experiments.values():
             self.sections |= experiment.sections
             study_settings |= experiment.study_settings
@@ -219,8 +221,11 @@ class _StudyPlanner:
             if experiment.adds_models:
                 trained += experiment.adds_models(self.shared)
             if experiment.uses_analysed_model:
-                analysed = self.shared["analysed"]["model"]
-                trained.append(one_of(analysed, analysable(self.models), "analysed.model"))
+                trained += [
+                    one_of(name, analysable(self.models), f"analysed.{key}")
+                    for key in ("model", "retrained")
+                    if (name := self.shared["analysed"][key])
+                ]
         return trained
 
     def corpus(self, name: str, entry: dict[str, Any]) -> Corpus:
@@ -259,11 +264,13 @@ class _StudyPlanner:
             path_of=path_of,
         )
         self.plans[name] = plan
+        for recipe in sections["cross_validation"]["recipes"]:
+            METHODS.module(recipe, f"{key}.cross_validation.recipes")
         for experiment in self.experiments.values():
             if experiment.check:
                 experiment.check(plan)
         score_rows = {
-            table.name: list(table.trainings(plan))
+            table.name: table.rows_for(plan)
             for experiment in experiments
             for table in self.experiments[experiment].tables
             if isinstance(table, ScoreTable)
@@ -282,7 +289,7 @@ def _attributes(origin: schema.Origin, listed: list[str] | None) -> list[str]:
     """Those that the source gives of its authors."""
     if listed is None:
         listed = list(FORMATS[origin["format"]].attributes)
-    return [name for name in dict.fromkeys(listed) if name not in ("ses", "domain")]
+    return [name for name in dict.fromkeys(listed) if name not in ("ses", "ses-shuffled", "domain")]
 
 
 def plan_study(config: Mapping[str, Any], config_folder: Path) -> Study:

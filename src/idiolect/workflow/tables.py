@@ -72,10 +72,16 @@ class Exhibits:
             for form in forms
         ]
 
-    def claims(self) -> list[str]:
+    def _declared(self, name: str) -> list[str]:
         """Where each experiment's are defined."""
         modules = map(EXPERIMENTS.module, self.study.experiments)
-        return [f"{module}.CLAIMS" for module in modules if defines(module, "CLAIMS")]
+        return [f"{module}.{name}" for module in modules if defines(module, name)]
+
+    def claims(self) -> list[str]:
+        return self._declared("CLAIMS")
+
+    def findings(self) -> list[str]:
+        return self._declared("FINDINGS")
 
     def remove_leftovers(self, results: Path) -> list[Path]:
         """Deletes the tables and figures that the study no longer has. Other files stay."""

@@ -30,7 +30,7 @@ def files_to_keep(study: Study, results: Path) -> Iterator[Path]:
             for run, model in study.models.items()
             if _trained_as_planned(results / "models" / name / run, model)
         }
-        if corpus.plan.analysed not in kept:  # it chose the authors that these trained on
+        if corpus.plan.retrained_model not in kept:  # it chose the authors that these trained on
             kept = {run: model for run, model in kept.items() if not model.partition}
         yield from (results / "models" / name / run for run in kept)
         side_tables = [

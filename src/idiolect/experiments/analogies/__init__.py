@@ -29,6 +29,7 @@ from idiolect.report.claims import (
     Test,
     Tests,
     first_row,
+    reading_order,
     was_run,
 )
 from idiolect.report.figures import COLOURS, numbers, say
@@ -105,7 +106,11 @@ def _job(corpus: CorpusPlan) -> Job:
     ).loading(corpus.planner.models[corpus.analysed])
 
 
-_table = partial(Table, each=lambda corpus: [{"model": corpus.analysed}], text_columns=["shift"])
+def _labels(corpus: CorpusPlan) -> list[dict[str, str]]:
+    return [{"model": corpus.analysed, "reads_order": str(corpus.reads_order(corpus.analysed))}]
+
+
+_table = partial(Table, each=_labels, text_columns=["shift"])
 TABLES = [
     _table(
         "style_shifts",
@@ -179,6 +184,7 @@ def draw_compositionality(figure: Figure, rows: pd.DataFrame) -> None:
 
 
 def _beyond_random(columns: tuple[str, ...], rows: Rows) -> Tests:
+    rows = reading_order(rows, "in which shifts add up by construction")
     random = first_row(rows, shift="random")
     for row in rows:
         for column in columns if row is not random and was_run(row) else ():
@@ -187,6 +193,7 @@ def _beyond_random(columns: tuple[str, ...], rows: Rows) -> Tests:
                 yield Test(label, Estimate.of(row, column) - Estimate.of(random, column)), row
 
 
+NEEDS = "add `analogies` to `experiments`, with a network such as `sroberta` as `analysed.model`"
 CLAIMS = [
     Claim(
         "Style shifts compose",
@@ -195,6 +202,7 @@ CLAIMS = [
         ("style_shifts",),
         ("compositionality",),
         partial(_beyond_random, ("cosine",)),
+        needs=NEEDS,
     ),
     Claim(
         "More of a shift goes further in the same direction",
@@ -204,5 +212,6 @@ CLAIMS = [
         ("graded_shifts",),
         (),
         partial(_beyond_random, ("cosine", "added_length")),
+        needs=NEEDS,
     ),
 ]

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import partial
-from itertools import cycle
+from itertools import cycle, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict
 
 import numpy as np
 import pandas as pd
 
-from idiolect.config.schema import Amount, Number, Positive, Several, Share, Texts
+from idiolect.config.checks import names, one_of
+from idiolect.config.schema import Amount, Number, Positive, Several, Share, Text, Texts
 from idiolect.errors import IdiolectError
 from idiolect.experiments.base import (
     INTERVALS,
@@ -24,6 +26,7 @@ from idiolect.experiments.base import (
     Section,
     Step,
     Table,
+    analysable,
     rows_so_far,
 )
 from idiolect.methods.base import NETWORK, Growth, Needs
@@ -39,6 +42,14 @@ from idiolect.report.claims import (
     first_row,
 )
 from idiolect.report.figures import COLOURS, numbers, say
+from idiolect.report.findings import GROUPS as HOW_GROUPS_DIFFER
+from idiolect.report.findings import (
+    Bar,
+    Chart,
+    Finding,
+    Summary,
+    listed,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,9 +61,12 @@ class Probed(TypedDict):
     extremes: Annotated[float, Number(gt=0, lt=0.5)]
     max_classes: Several
     max_texts: Several | None
+    shuffled_ses: bool
 
 
 class Probes(TypedDict):
+    model: Text | None
+    families: Texts
     words: Positive
     seeds: Positive
     test_share: Share
@@ -83,11 +97,15 @@ NEEDS = {
     "finetuned": NETWORK._replace(using=Growth(4, 12)),
     "frozen": NETWORK._replace(using=Growth(25, 3)),
 }
+SHUFFLED = "ses-shuffled"
 FOLDER = "analyses/{corpus}/probes/{attribute}"
 TEXTS = f"{FOLDER}/texts.parquet"
 
 
 def _check(corpus: CorpusPlan) -> None:
+    names(corpus.settings["probes"]["families"], FAMILIES, "probes.families")
+    if model := corpus.settings["probes"]["model"]:
+        one_of(model, analysable(corpus.planner), "probes.model")
     for attribute in corpus.attributes:
         if not re.fullmatch(r"\w[\w.-]*", attribute):
             raise IdiolectError(
@@ -101,16 +119,25 @@ def _of_authors(corpus: CorpusPlan) -> list[Labels]:
 
 
 def _attributes(corpus: CorpusPlan) -> list[Labels]:
-    return [*_of_authors(corpus), {"attribute": "domain"}]
+    control = [{"attribute": SHUFFLED}] * corpus.settings["probed"]["shuffled_ses"]
+    return [*_of_authors(corpus), *control, {"attribute": "domain"}]
 
 
 def _families(corpus: CorpusPlan) -> list[Labels]:
-    return [labels | {"family": name} for labels in _attributes(corpus) for name in FAMILIES]
+    return [
+        labels | {"family": name} | ({"model": _frozen(corpus)} if name == "frozen" else {})
+        for labels in _attributes(corpus)
+        for name in corpus.settings["probes"]["families"]
+    ]
+
+
+def _frozen(corpus: CorpusPlan) -> str:
+    return str(corpus.settings["probes"]["model"] or corpus.analysed)
 
 
 def _grouping(corpus: CorpusPlan, attribute: str) -> Job:
     side = [corpus.attribute_values(attribute)]
-    if attribute in ("ses", "domain"):  # the domain is probed on the SES groups
+    if attribute in ("ses", SHUFFLED, "domain"):  # the domain is probed on the SES groups
         side = [
             corpus.file("corpora/{corpus}/prices/{part}.parquet", part=part)
             for part in corpus.price_parts
@@ -122,10 +149,15 @@ def _grouping(corpus: CorpusPlan, attribute: str) -> Job:
     )
 
 
+def _comparing(corpus: CorpusPlan, attribute: str) -> Job:
+    job = _grouping(corpus, attribute)
+    return Job({name: job.inputs[name] for name in ("corpus", "side")}, job.arguments)
+
+
 def _probing(corpus: CorpusPlan, attribute: str, family: str) -> Job:
     folder, encoder = [], None
     if family == "frozen":
-        folder = [corpus.model_folder(corpus.analysed)]
+        folder = [corpus.model_folder(_frozen(corpus))]
     elif family == "finetuned":
         # Only what fine-tuning takes from the model, so that its other settings rerun no probe.
         pretrained = corpus.planner.encoder_of(corpus.analysed)
@@ -136,7 +168,7 @@ def _probing(corpus: CorpusPlan, attribute: str, family: str) -> Job:
         {"groups": corpus.file(TEXTS, attribute=attribute), "folder": folder},
         {
             "family": family,
-            "settings": settings,
+            "settings": settings | {"model": None, "families": []},  # these choose among the jobs
             "encoder": encoder,
             "seed": corpus.seed("probes", attribute),
         },
@@ -145,7 +177,7 @@ def _probing(corpus: CorpusPlan, attribute: str, family: str) -> Job:
         lambda: sum(row.get("texts_used", 0) for row in rows_so_far(groups)),
         settings["seeds"],
     )
-    return job.loading(corpus.planner.models[corpus.analysed]) if family == "frozen" else job
+    return job.loading(corpus.planner.models[_frozen(corpus)]) if family == "frozen" else job
 
 
 _table = partial(
@@ -161,6 +193,13 @@ READABILITY = _table(
     "Holm-corrected over the six measures (Table 12).",
     each=_of_authors,
 )
+DIFFERENCES = _table(
+    "group_differences",
+    "The words, marks and habits that each group uses most above the other authors. The effect is "
+    "Cohen's d of the authors' rates. Its 95% intervals hold for all the features at once.",
+    each=_of_authors,
+    text_columns=["attribute", "group", "uses_more"],
+)
 PROBES = _table(
     "probes",
     "Macro-F1 in predicting a group from one text (Table 13). The split by author is the "
@@ -171,7 +210,7 @@ PROBES = _table(
     hidden_labels=["family"],
 )
 EXPERIMENT = Experiment(
-    [GROUPS, PROBES, READABILITY, DOMAINS],
+    [GROUPS, PROBES, DIFFERENCES, READABILITY, DOMAINS],
     [
         Step(
             "build_groups",
@@ -179,6 +218,13 @@ EXPERIMENT = Experiment(
             [GROUPS, DOMAINS],
             {"output": TEXTS},
             f"{PACKAGE}.groups.build_groups",
+            memory_mb=Request(8000, 4000),
+        ),
+        Step(
+            "compare_groups",
+            _comparing,
+            [DIFFERENCES],
+            function=f"{PACKAGE}.differences.group_differences",
             memory_mb=Request(8000, 4000),
         ),
         Step(
@@ -265,6 +311,34 @@ def _domain(rows: Rows) -> Tests:
             yield Test(f"F1 of {rival}, less the frozen model's", gap), row
 
 
+def _differences(rows: Rows) -> Iterator[Finding]:
+    for attribute, of_attribute in groupby(rows, lambda row: row["attribute"]):
+        found, name = [*of_attribute], "socioeconomic status" if attribute == "ses" else attribute
+        clear = [row for row in found if float(row["effect_low"]) > 0]
+        parts = [
+            f"“{group}” authors use more of {listed([*map(_feature, [*theirs][:3])])}"
+            for group, theirs in groupby(clear, lambda row: row["group"])
+        ]
+        sentence = f"By {name}: {'; '.join(parts)}."
+        if not clear:
+            sentence = f"By {name}, no word, mark or habit differs by more than chance allows."
+        bars = [
+            Bar(
+                f"{row['group']}: {_feature(row)}",
+                Estimate.of(row, "effect"),
+                faint=row not in clear,
+            )
+            for row in found
+        ]
+        measure = "How much more than the other authors, in standard deviations between authors"
+        yield Finding(sentence, Chart(measure, bars, 0, "{:.1f}"), found[:1])
+
+
+def _feature(row: dict[str, str]) -> str:
+    return row["uses_more"] if row["kind"] == "habit" else f"“{row['uses_more']}”"
+
+
+FINDINGS = [Summary(HOW_GROUPS_DIFFER, DIFFERENCES.name, _differences)]
 CLAIMS = [
     Claim(
         "Socioeconomic status survives in the style model",
@@ -274,6 +348,8 @@ CLAIMS = [
         ("domains",),
         _ses,
         "ses",
+        "add `probes` to `experiments`, on reviews whose products have `prices`",
+        SHUFFLED,
     ),
     Claim(
         "The domain fades from the style model",
@@ -285,5 +361,6 @@ CLAIMS = [
         (),
         _domain,
         "domain",
+        "add `probes` to `experiments`, on a corpus with domains, such as forums",
     ),
 ]

@@ -13,7 +13,7 @@ from idiolect.corpus.schema import read_test_texts
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run
-from idiolect.experiments.probes import Probed
+from idiolect.experiments.probes import SHUFFLED, Probed
 
 FEWEST_AUTHORS = 4  # in a group, so that both sides of a split can have some
 
@@ -87,12 +87,19 @@ def spread_sample(texts: pd.DataFrame, limit: int | None, seed: int) -> pd.DataF
     return texts.loc[sorted(turns.index[:limit])]
 
 
-def _label(
-    texts: pd.DataFrame, attribute: str, side: Sequence[Path], settings: Probed
+def labels_of(
+    texts: pd.DataFrame, attribute: str, side: Sequence[Path], settings: Probed, seed: int
 ) -> pd.Series:
     table = pd.concat(map(pd.read_parquet, side), ignore_index=True) if side else None
-    by = {"ses": by_ses, "domain": by_domain}.get(attribute, by_attribute)
-    return by(texts, table, settings)
+    by = {"ses": by_ses, SHUFFLED: by_ses, "domain": by_domain}.get(attribute, by_attribute)
+    labels = by(texts, table, settings).dropna()
+    if attribute != SHUFFLED:
+        return labels
+    authors = texts.loc[labels.index, "author"]
+    of_authors = labels.groupby(authors).first()
+    return authors.map(
+        of_authors.set_axis(np.random.default_rng(seed).permutation(of_authors.index))
+    )
 
 
 def _sizes(everyone: pd.DataFrame, grouped: pd.DataFrame, used: pd.DataFrame) -> list[Row]:
@@ -129,7 +136,7 @@ def build_groups(
     """`side` holds the prices or the attribute's values."""
     texts = read_test_texts(corpus, splits, ["author", "domain", "item", "text"]).to_pandas()
     try:
-        labelled = texts.assign(label=_label(texts, attribute, side, settings))
+        labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
         grouped = keep_largest(labelled, settings["max_classes"])
     except Unsupported as reason:
         write_unsupported(output, reason, pa.schema((name, pa.string()) for name in COLUMNS))

@@ -16,7 +16,7 @@ from idiolect.corpus.unsupported import require_supported
 from idiolect.corpus.words import first_words
 from idiolect.definitions import imported
 from idiolect.errors import Unsupported
-from idiolect.evaluation.rows import Row, not_run, notes
+from idiolect.evaluation.rows import Row, not_run, notes, resampled
 from idiolect.experiments.probes import FAMILIES, Probes
 from idiolect.methods.base import Hardware
 from idiolect.progress import progress
@@ -42,19 +42,17 @@ def macro_f1(outcome: Outcome, author_weights: NDArray[Any]) -> float:
     return float(np.mean(2 * hits[totals > 0] / totals[totals > 0]))
 
 
-def mean_f1(outcomes: Sequence[Outcome], seed: int) -> dict[str, float]:
+def mean_f1(outcomes: Sequence[Outcome], authors: int, seed: int) -> Row:
     """Exponential weights (the Bayesian bootstrap) leave no small group empty."""
-    authors, random = (
-        1 + max(outcome.authors.max() for outcome in outcomes),
-        np.random.default_rng(seed),
-    )
+    random = np.random.default_rng(seed)
 
     def mean(weights: NDArray[Any]) -> float:
         return float(np.mean([macro_f1(outcome, weights) for outcome in outcomes]))
 
-    resampled = [mean(random.exponential(size=authors)) for _ in range(SAMPLES)]
-    low, high = np.quantile(resampled, [0.025, 0.975]).tolist()
-    return {"f1": mean(np.ones(authors)), "f1_low": low, "f1_high": high}
+    values = [mean(random.exponential(size=authors)) for _ in range(SAMPLES)]
+    low, high = np.quantile(values, [0.025, 0.975]).tolist()
+    measured = {"f1": mean(np.ones(authors)), "f1_low": low, "f1_high": high}
+    return measured | resampled("f1", values, authors, seed)
 
 
 CONDITIONS = ("by author", "by text", "shuffled")
@@ -131,7 +129,8 @@ def _measured(texts: pd.DataFrame, family: str, context: Context, seed: int) -> 
                     Outcome(authors[trial.test], truth, classifier.predict(trial))
                     for trial, truth in drawn
                 ]
-                row: Row = {"classifier": name, "split": condition, **mean_f1(outcomes, seed)}
+                row: Row = {"classifier": name, "split": condition}
+                row |= mean_f1(outcomes, sizes["authors"], seed)
                 row |= sizes | (classifier.behind or {})
                 if any(len(set(outcome.predicted)) == 1 for outcome in outcomes):
                     row["note"] = notes(row.get("note"), "a trial predicted one group throughout")

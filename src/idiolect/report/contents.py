@@ -1,0 +1,194 @@
+"""What the report shows of a study's tables and figures, and what it lists as not run."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from idiolect.corpus.funnel import MISSING_PARTS
+from idiolect.files import read_json
+from idiolect.report.claims import NOT_RUN, Absent, Claim, Rows, Untestable, was_run
+from idiolect.report.decisions import (
+    NO_ROWS,
+    Decision,
+    caveats,
+    decide,
+    in_plain_words,
+    why_not_run,
+)
+from idiolect.report.findings import QUESTIONS, Finding, Summary
+from idiolect.report.tables import read_table
+from idiolect.report.typesetting import Layout, Presentation, lay_out
+
+FEWEST_ROWS_TO_SHARE = 3  # a column with one value in so many rows is said once, above the table
+
+
+def condensed(table: pd.DataFrame, shown: Presentation) -> Layout | None:
+    """Without rows that were not run or count nothing, and without columns that tell nothing."""
+    table = table[~table["note"].str.contains("not run: ")]
+    if shown.counts:
+        # A row that changes the number of texts, or has a note, says something all the same.
+        sizes = table.get("texts", table["note"])
+        idle = (table[[*shown.counts]] == "0").all(axis=1) & (sizes == sizes.shift(fill_value=""))
+        table = table[~idle | table["note"].str.replace("simulated data", "").astype(bool)]
+    if table.empty:
+        return None
+    table = table.assign(note=table["note"].map(in_plain_words))
+    layout = lay_out(table, shown)
+    columns = [*zip(*layout.rows, strict=True)]
+    constant = [len(table) >= FEWEST_ROWS_TO_SHARE and len(set(cells)) == 1 for cells in columns]
+    kept = [n for n, same in enumerate(constant) if not same] or range(len(columns))
+    shared = [
+        f"{layout.headings[n]}: {cells[0]}."
+        for n, cells in enumerate(columns)
+        if n not in kept and cells[0] != "0"
+    ]
+    return replace(
+        layout,
+        caption=" ".join([layout.caption, *shared]),
+        headings=[layout.headings[n] for n in kept],
+        numeric=[layout.numeric[n] for n in kept],
+        rows=[[row[n] for n in kept] for row in layout.rows],
+    )
+
+
+@dataclass(frozen=True)
+class Contents:
+    presentations: Mapping[Path, Presentation]  # by each table's CSV
+    resamples: Sequence[Path]  # named like their tables
+    figures: Mapping[Path, Sequence[str]]  # each picture's table and caption
+    claims: Sequence[Claim]
+    summaries: Sequence[Summary]
+
+    @cached_property
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {path.stem: read_table(path) for path in self.presentations}
+
+    @cached_property
+    def _rows(self) -> dict[str, Rows]:
+        rows = {name: table.to_dict("records") for name, table in self.tables.items()}
+        for path in self.resamples:
+            for row, resamples in zip(rows[path.stem], read_json(path), strict=False):
+                row |= resamples
+        return rows
+
+    def rows(self, table: str, corpus: str) -> Rows:
+        return [row for row in self._rows.get(table, []) if row["corpus"] == corpus]
+
+    @cached_property
+    def corpora(self) -> list[str]:
+        return list(self.tables["pairs"]["corpus"].unique())
+
+    def _answers(self, question: str, corpus: str) -> Iterator[Finding]:
+        for summary in self.summaries:
+            rows = [*filter(was_run, self.rows(summary.table, corpus))]
+            if summary.question == question and rows:
+                with suppress(Absent, Untestable):
+                    yield from summary.findings(rows)
+
+    @cached_property
+    def findings(self) -> dict[str, dict[str, list[Finding]]]:
+        """By corpus and question. A corpus with no row in Table 1 is there only as a control."""
+        questions = dict.fromkeys([*QUESTIONS, *(summary.question for summary in self.summaries)])
+        return {
+            corpus: {q: found for q in questions if (found := [*self._answers(q, corpus)])}
+            for corpus in self.corpora
+            if self.rows("verification", corpus)
+        }
+
+    @cached_property
+    def decisions(self) -> list[tuple[Claim, dict[str, Decision]]]:
+        """Each claim on each corpus, and on each corpus's control."""
+        found = []
+        for claim in self.claims:
+            by_corpus = {}
+            for corpus in self.corpora:
+                rows = self.rows(claim.tables[0], corpus)
+                by_corpus[corpus] = decide(claim, rows)
+                if claim.control:
+                    by_corpus[f"{corpus}, shuffled copy"] = decide(claim, rows, claim.control)
+            found.append((claim, by_corpus))
+        return found
+
+    @cached_property
+    def tested(self) -> list[tuple[Claim, dict[str, Decision]]]:
+        return [
+            (claim, ran)
+            for claim, by_corpus in self.decisions
+            if (ran := {name: d for name, d in by_corpus.items() if d.verdict != NOT_RUN})
+        ]
+
+    @property
+    def untested(self) -> Iterator[tuple[Claim, list[str]]]:
+        """The claims that ran on no corpus, each with its reasons."""
+        for claim, by_corpus in self.decisions:
+            if all(decision.verdict == NOT_RUN for decision in by_corpus.values()):
+                reasons = dict.fromkeys(decision.remarks[0] for decision in by_corpus.values())
+                yield claim, [reason for reason in reasons if reason != NO_ROWS]
+
+    @property
+    def rows_not_run(self) -> dict[str, dict[str, dict[str, None]]]:
+        """The tables that lack rows, by corpus and reason."""
+        found: dict[str, dict[str, dict[str, None]]] = {}
+        for table, rows in self._rows.items():
+            for row in rows:
+                if reason := why_not_run(row):
+                    found.setdefault(row["corpus"], {}).setdefault(reason, {})[table] = None
+        return found
+
+    @property
+    def missing_parts(self) -> Rows:
+        return [row for row in self._rows.get("funnel", []) if MISSING_PARTS in row["step"]]
+
+    @property
+    def sizes(self) -> Iterator[str]:
+        for corpus in self.corpora:
+            rows = self.rows("pairs", corpus)
+            texts, authors = (sum(int(row[key]) for row in rows) for key in ("texts", "authors"))
+            simulated = " (simulated data)" * ("simulated" in rows[0]["note"])
+            yield f"{corpus}{simulated}: {texts:,} texts by {authors:,} authors"
+
+    @cached_property
+    def layouts(self) -> dict[str, Layout]:
+        return {
+            path.stem: layout
+            for path, shown in self.presentations.items()
+            if (layout := condensed(self.tables[path.stem], shown))
+        }
+
+    @cached_property
+    def pictures(self) -> dict[str, list[tuple[str, str, str]]]:
+        """By name: the corpus, the caption and the data of each that has something to draw."""
+        found: dict[str, list[tuple[str, str, str]]] = {}
+        folder = next(iter(self.presentations)).parent
+        for path, (table, caption) in self.figures.items():
+            rows, corpus = read_table(folder / f"{table}.csv"), path.parent.name
+            if not rows["note"][rows["corpus"] == corpus].str.contains("not run: ").all():
+                data = base64.b64encode(path.read_bytes()).decode()
+                found.setdefault(path.stem, []).append((corpus, caption, data))
+        return found
+
+    @property
+    def tally(self) -> str:
+        """A claim counts once, by the first corpus that decides it."""
+        verdicts = Counter(
+            min((d.verdict for d in ran.values()), key=lambda verdict: verdict.startswith("too"))
+            for _, ran in self.tested
+        )
+        verdicts[NOT_RUN] = len(self.claims) - len(self.tested)
+        counted = ", ".join(f"{n} {verdict}" for verdict, n in sorted(verdicts.items()) if n)
+        return f"Of the papers' {len(self.claims)} claims: {counted}."
+
+    def as_text(self) -> str:
+        lines = []
+        for corpus, questions in self.findings.items():
+            lines += [f"{corpus}:"] * (len(self.findings) > 1)
+            for finding in (finding for found in questions.values() for finding in found):
+                known = "; ".join(caveats(finding.behind))
+                lines.append(f"- {finding.sentence}" + (f" ({known})" if known else ""))
+        return "\n".join([*lines, self.tally, ""])

@@ -1,0 +1,82 @@
+"""Applying a claim's rule to one corpus's rows."""
+
+import re
+from dataclasses import dataclass
+
+from idiolect.report.claims import NOT_RUN, Absent, Claim, Lacking, Rows, Test, Untestable, verdict
+from idiolect.report.findings import Bar, Chart
+
+NO_ROWS = "the study has no rows for it"
+
+
+def in_plain_words(note: str) -> str:
+    return re.sub(r"shrunken: (?=\d)", "truncated to ", note).replace("shrunken: ", "narrowed to ")
+
+
+def caveats(rows: Rows) -> list[str]:
+    """What a reader must know of the data and the models behind some rows."""
+    found: dict[str, dict[str, None]] = {}
+    for row in rows:
+        for note in row["note"].split("; "):
+            if note.startswith(("simulated", "shrunken", "cross-validated")):
+                model = "" if note.startswith("simulated") else row.get("model", "")
+                found.setdefault(in_plain_words(note), {})[model] = None
+    return [f"{', '.join(models)} {note}".strip() for note, models in found.items()]
+
+
+def why_not_run(row: dict[str, str]) -> str:
+    return row["note"].partition("not run: ")[2]
+
+
+@dataclass(frozen=True)
+class Decision:
+    verdict: str
+    tests: list[Test]
+    remarks: list[str]  # why it was not run, or what the reader must know of its data and model
+
+    @property
+    def charts(self) -> list[Chart]:
+        """What decides, and then what has to hold before it can."""
+        titles = {
+            False: "Shaded: where the claim needs each",
+            True: "First, the model has to learn",
+        }
+        groups = {
+            title: [test for test in self.tests if test.precondition == first]
+            for first, title in titles.items()
+        }
+        return [
+            Chart(
+                title,
+                [
+                    Bar(t.label, t.estimate, (t.above, t.below) if t.counts else None, not t.counts)
+                    for t in tests
+                ],
+                form="{:.3f}",
+            )
+            for title, tests in groups.items()
+            if tests
+        ]
+
+
+def decide(claim: Claim, of_corpus: Rows, about: str | None = None) -> Decision:
+    about = claim.about if about is None else about
+    rows = [row for row in of_corpus if row.get("attribute", "") == about]
+    try:
+        results = list(claim.tests(rows)) if rows else []
+    except Absent:
+        results = []
+    except Untestable as reason:
+        return Decision(NOT_RUN, [], [str(reason)])
+    found = [result for result in results if not isinstance(result, Lacking)]
+    lacking = [result.what for result in results if isinstance(result, Lacking)]
+    if not any(test.counts and not test.precondition for test, _ in found):
+        return Decision(NOT_RUN, [], [next(filter(None, map(why_not_run, rows)), NO_ROWS)])
+    first = found[0][1]
+    remarks = [f"model: {first['model']}"] if first.get("model") else []
+    remarks += caveats([row | {"model": ""} for _, row in found])
+    if int(first.get("train_pairs") or 0):
+        remarks.append(f"{int(first['train_pairs']):,} training pairs")
+    remarks += [f"it cannot be supported without {', '.join(lacking)}"] if lacking else []
+    tests = [test for test, _ in found]
+    return Decision(verdict(tests, complete=not lacking), tests, remarks)
