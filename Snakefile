@@ -8,7 +8,7 @@ min_version("9.0")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/lookups.smk"
 include: "workflow/rules/requests.smk"
-include: "workflow/rules/forks.smk"
+include: "workflow/rules/local.smk"
 include: "workflow/rules/retrieve.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/train.smk"
@@ -25,7 +25,9 @@ onstart:
         refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")
     for path in EXHIBITS.remove_leftovers(Path(RESULTS)):
         print(f"Removed {path}, which the study no longer has.", file=sys.stderr)
-    fork_scripts()
+    if workflow.local_exec:
+        wake_only_for_jobs()
+        fork_scripts()
 
 
 rule all:

@@ -8,6 +8,7 @@ from support.project import planned
 
 EXHIBITS = Exhibits(planned({"study": "paper"}))
 CLAIMS = [claim for address in EXHIBITS.claims() for claim in imported(address)]
+FINDINGS = [summary for address in EXHIBITS.findings() for summary in imported(address)]
 
 
 def drawing(name):

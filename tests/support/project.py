@@ -35,6 +35,7 @@ TINY = {
 
 # Tiny models spend their time on imports, which a second thread does not speed up.
 SIDE_BY_SIDE = {"models_at_once": 2}
+UNTRAINED = ("delta", "svm", "impostors", "lambdag", "auto")
 BASELINES = (
     "random",
     "glad",
@@ -45,6 +46,7 @@ BASELINES = (
     "ngram",
     "static",
     "contrastive",
+    *UNTRAINED,
 )
 
 

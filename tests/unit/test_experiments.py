@@ -8,6 +8,8 @@ from idiolect.experiments.idiolects import compared
 from idiolect.experiments.population import mapped, measured
 from support.project import planned
 
+SROBERTA_ALONE = {"analysed": {"ablated": ["sroberta"]}}
+
 
 def runs(study, table):
     return [row.run for corpus, row in study.score_rows(table) if corpus in ("amazon", "mail")]
@@ -28,7 +30,7 @@ def test_identical_runs_are_trained_once():
 
 
 def test_shortened_retrainings_get_a_reference_of_their_own_size():
-    study = planned({"retraining": {"max_pairs": 50}})
+    study = planned({"study": "paper", "retraining": {"max_pairs": 50}, **SROBERTA_ALONE})
     assert runs(study, "ordering")[0] == runs(study, "hyperparameters")[0] == "sroberta.reference"
     for table in ("ordering", "word_classes", "partitions", "hyperparameters"):
         models = [study.models[run] for run in runs(study, table)]
@@ -42,8 +44,8 @@ def test_only_the_masking_perturbations_depend_on_the_function_words(tmp_path):
     (tmp_path / "words.txt").write_text("der die das")
     usual, german = planned({}), planned({"function_words": str(tmp_path / "words.txt")})
     changed = {name for name, model in usual.models.items() if model != german.models[name]}
-    assert changed == {"sroberta.function", "sroberta.content"}
-    assert german.models["sroberta.content"].settings["function_words"] == ["das", "der", "die"]
+    assert changed == {f"{m}.{w}" for m in ("static", "tokengram") for w in ("function", "content")}
+    assert german.models["static.content"].settings["function_words"] == ["das", "der", "die"]
 
 
 def test_a_removed_model_leaves_its_experiments_and_takes_its_borrowers():
@@ -60,10 +62,11 @@ def test_concat_takes_its_models_schedule_but_not_its_loss():
     assert "alpha" not in settings
 
 
-@pytest.mark.parametrize("model", ["contrastive", "static", "ngram"])
+@pytest.mark.parametrize("model", ["contrastive", "static", "ngram", "tokengram"])
 def test_a_new_model_can_be_the_analysed_one(model):
-    analysed = {"model": model, "ablated": [model], "compared": ["sroberta"]}
-    study = planned({"analysed": analysed, "sweep": [{"alpha": 5}, {"max_tokens": 50}]})
+    analysed = {"model": model, "ablated": [model], "compared": ["sroberta"], "retrained": None}
+    sweep = [{"alpha": 5}, {"max_tokens": 50}]
+    study = planned({"analysed": analysed, "sweep": sweep, "retraining": {"max_pairs": 192}})
     for table, size in {"ordering": 3, "partitions": 7, "hyperparameters": 2}.items():
         models = [study.models[run] for run in set(runs(study, table))]
         assert [(own.recipe, own.settings["max_pairs"]) for own in models] == [(model, 192)] * size

@@ -158,8 +158,11 @@ def test_macro_f1_is_scikit_learns_and_its_interval_counts_authors():
     outcome, weights = Outcome(np.arange(40), *random.choice([0, 2, 3], (2, 40))), random.random(40)
     expected = f1_score(*outcome[1:], average="macro", sample_weight=weights)
     assert macro_f1(outcome, weights) == pytest.approx(expected)
-    once, repeated = mean_f1([outcome], 0), mean_f1([Outcome(*np.tile(outcome, 9))] * 2, 0)
+    once, repeated = (
+        mean_f1(trials, 40, 0) for trials in ([outcome], [Outcome(*np.tile(outcome, 9))] * 2)
+    )
     assert once["f1_low"] < once["f1"] < once["f1_high"]
+    assert repeated.pop("f1_resamples") == once.pop("f1_resamples")
     assert repeated == pytest.approx(once)
 
 

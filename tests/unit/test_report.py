@@ -11,12 +11,14 @@ import pytest
 
 from idiolect.evaluation.geometry import mean_pairwise_cosine, pairwise_cosine_error
 from idiolect.files import write_json
+from idiolect.report import decisions
 from idiolect.report.claims import Estimate
-from idiolect.report.page import decide, write_report
+from idiolect.report.contents import Contents
+from idiolect.report.page import write_report
 from idiolect.report.tables import read_table, write_table
 from idiolect.report.typesetting import Presentation, as_latex, lay_out
 from idiolect.workflow.tables import read_published
-from support.exhibits import CLAIMS
+from support.exhibits import CLAIMS, FINDINGS
 from support.project import ROOT
 
 HOSTILE = '=<script>alert(1)</script> {{ 7*7 }} \\input{x} 5% $ & "Ωμέγα" «þ» → 😀 ^^M'
@@ -30,6 +32,11 @@ def table(column, rows, reach=0.02):
         for labels, value in rows
     ]
     return pd.DataFrame(records).fillna("").astype(str)
+
+
+def decide(claim, rows, corpus):
+    records = [] if rows is None else rows.to_dict("records")
+    return decisions.decide(claim, [row for row in records if row["corpus"] == corpus])
 
 
 def verdict_of(word, rows):
@@ -57,6 +64,20 @@ def test_order_matters_little_if_two_thirds_of_the_gain_are_kept(whole, tokens, 
         verdict_of("Order", table("auc", [({"permuted": k}, v) for k, v in rows.items()]))
         == expected
     )
+
+
+@pytest.mark.parametrize("tokens", [0.8, 0.5])
+def test_a_bag_of_tokens_decides_nothing_about_order_or_shifts(tokens):
+    def ordering(model, reads_order, tokens):
+        rows = {"nothing": 0.8, "tokens": tokens, "sentences": 0.8}
+        labels = {"model": model, "reads_order": reads_order}
+        return table("auc", [(labels | {"permuted": k}, v) for k, v in rows.items()])
+
+    bag = ordering("static", False, tokens)
+    assert verdict_of("Order", bag) == "not run"
+    assert verdict_of("Order", pd.concat([bag, ordering("lstm", True, 0.55)])) == "contradicted"
+    shifts = varied("shift", "cosine", random=0.2, a=0.6).assign(reads_order="False")
+    assert verdict_of("compose", shifts) == "not run"
 
 
 def probes(attribute, **scores):
@@ -190,14 +211,17 @@ def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
     job = {"seconds": 150, "peak_mb": 9, "hardware": "abacus", "versions": {"numpy": "2"}}
     write_json(tmp_path / "logs/read_source/a.json", job | {"inputs": {HOSTILE: "c0ffee"}})
     run = dict.fromkeys(["study", "summary", "seed", "code", "snakemake", "config"], HOSTILE)
-    write_report(
-        {hostile_table(tmp_path / "pairs.csv"): Presentation(HOSTILE)},
-        {},
-        CLAIMS,
-        tmp_path / "logs",
-        run,
-        tmp_path / "page",
-    )
+    tables = {hostile_table(tmp_path / "pairs.csv"): Presentation(HOSTILE)}
+    effect = {"effect": 1, "effect_low": 0.5, "effect_high": 2, "kind": "word"}
+    auc = {"auc": 0.8, "auc_low": 0.7, "auc_high": 0.9, "test_authors": 9}
+    for name, row in {
+        "group_differences": dict.fromkeys(["attribute", "group", "uses_more"], HOSTILE) | effect,
+        "verification": {"model": HOSTILE} | auc,
+    }.items():
+        write_table(pd.DataFrame([{"corpus": HOSTILE, "note": ""} | row]), tmp_path / f"{name}.csv")
+        tables[tmp_path / f"{name}.csv"] = Presentation(HOSTILE)
+    contents = Contents(tables, [], {}, CLAIMS, FINDINGS)
+    write_report(contents, tmp_path / "logs", run, tmp_path / "page")
     tags, texts, parser = [], [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.append((tag, dict(attributes)))
     parser.handle_data = texts.append
@@ -206,6 +230,7 @@ def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
     targets = {f"#{own['id']}" for _, own in tags if "id" in own}
     assert {own["href"] for _, own in tags if "href" in own} <= targets
     assert {HOSTILE, "c0ffee", "2.5 min"} <= set(texts)
+    assert f"{HOSTILE}: “{HOSTILE}”" in texts
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])
@@ -229,6 +254,7 @@ def test_a_better_fingerprint_is_shown_and_does_not_decide():
     table = table.assign(corpus="posts", authors="100", note="")
     finding = decide(CLAIMS[-1], table, "posts")
     assert finding.verdict == "contradicted"
-    assert finding.rows[1][1:] == ["0.950 [0.900, 0.990]", "(for comparison)"]
+    fused = finding.tests[1]
+    assert (str(fused.estimate), fused.needs) == ("0.950 [0.900, 0.990]", "(for comparison)")
     swapped = table.assign(method=["fused", "pv-dm"])
     assert decide(CLAIMS[-1], swapped, "posts").verdict == "supported"

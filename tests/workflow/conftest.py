@@ -5,7 +5,7 @@ import pytest
 from idiolect.files import sha256_of
 from support.encoders import build_encoder
 from support.generated import CATEGORIES, write_amazon, write_blogs, write_convokit
-from support.project import BASELINES, SIDE_BY_SIDE, TINY, Project
+from support.project import BASELINES, SIDE_BY_SIDE, TINY, UNTRAINED, Project
 from support.server import serve
 
 FINGERPRINT_EXPERIMENTS = ["split_half", "stability", "sociolects", "influence"]
@@ -114,7 +114,7 @@ def finished_paper(tmp_path_factory, encoder_folder):
                     "adhominem": {"epochs": 1, "max_pairs": 64},
                     "fvd": {"epochs": 2, "max_pairs": 64},
                 },
-                "models": {"sbert": None, "untrained": None},
+                "models": dict.fromkeys(["sbert", "untrained", *UNTRAINED[:-1]]),
                 "tokenizers": dict.fromkeys(["word-50k", "bert-uncased", "bert-cased"]),
                 "analysed": {"ablated": ["sroberta"], "compared": ["lstm-roberta"]},
                 "sweep": [{"alpha": 5}, {"alpha": 30}],

@@ -55,7 +55,7 @@ def test_every_training_has_its_scores_and_its_size(finished_paper):
         assert (table.train_pairs > 0).sum() == len(table) - 2 * (
             name in ("verification", "errors")
         )
-    assert lengths == [10, 10, 5, 3, 2, 8, 2]
+    assert lengths == [11, 11, 5, 3, 2, 8, 2]
     assert published == [6, 5, 5, 3, 2, 8, 2]
     assert (
         finished_paper.table("paper", "verification").query("model == 'domain'").auc.tolist()

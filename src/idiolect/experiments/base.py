@@ -93,7 +93,10 @@ class CorpusPlan:
     @property
     def retrained_model(self) -> str:
         """The one that the terciles and the sweep train again."""
-        return str(self.settings["analysed"]["retrained"] or self.analysed)
+        return self.or_analysed(self.settings["analysed"]["retrained"])
+
+    def or_analysed(self, model: str | None) -> str:
+        return model if model and model not in self.planner.removed else self.analysed
 
     def reads_order(self, model: str) -> bool:
         return self.planner.models[model].method.reads_order

@@ -78,7 +78,7 @@ def _how_well(rows: Rows) -> Iterator[Finding]:
     shown += [row for row in rows if row["model"] in CONTROLS[-2:] and row not in shown]
     auc, authors = auc_of(best), f"{int(best['test_authors']):,} unseen authors"
     sentence = (
-        f"The best of {len(models)} models on {authors} is {best['model']}. It scores two texts by "
+        f"The best model on {authors} is {best['model']}. It scores two texts by "
         f"one author above two by different authors {auc.value:.0%} of the time (95% interval "
         f"{auc.low:.0%} to {auc.high:.0%})."
     )

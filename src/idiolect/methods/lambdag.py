@@ -121,14 +121,18 @@ class LambdaG:
         return scores
 
     def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
-        """The candidates are each other's reference. The score is λG for each token."""
-        samples, streams = self.samples.streams, [*map(self.samples.stream, asked)]
+        """The candidates are each other's reference. The score is λG for each token.
+
+        Cross-validation builds their models anew for each document, so long texts are cut.
+        """
+        samples = self.samples.streams
+        streams = [in_parts(self.samples.stream(text), LARGEST_MODEL)[0] for text in asked]
         vocabulary = len(np.unique(np.concatenate(samples))) + 1
 
         def scores(known: Rows, rows: Rows) -> Matrix:
             # A model of more text gives every text a higher probability.
             joined = [np.concatenate([samples[row] for row in texts]) for texts in known]
-            size = min(map(len, joined))
+            size = min(LARGEST_MODEL, *map(len, joined))
             equal = [
                 np.concatenate(
                     [

@@ -33,7 +33,7 @@ def condensed(table: pd.DataFrame, shown: Presentation) -> Layout | None:
     table = table[~table["note"].str.contains("not run: ")]
     if shown.counts:
         # A row that changes the number of texts, or has a note, says something all the same.
-        sizes = table.get("texts", table["note"])
+        sizes = table.get("texts", pd.Series("", table.index))
         idle = (table[[*shown.counts]] == "0").all(axis=1) & (sizes == sizes.shift(fill_value=""))
         table = table[~idle | table["note"].str.replace("simulated data", "").astype(bool)]
     if table.empty:

@@ -225,6 +225,7 @@ class _StudyPlanner:
                     one_of(name, analysable(self.models), f"analysed.{key}")
                     for key in ("model", "retrained")
                     if (name := self.shared["analysed"][key])
+                    and (key == "model" or name not in self.models.removed)
                 ]
         return trained
 

@@ -104,8 +104,8 @@ TEXTS = f"{FOLDER}/texts.parquet"
 
 def _check(corpus: CorpusPlan) -> None:
     names(corpus.settings["probes"]["families"], FAMILIES, "probes.families")
-    if model := corpus.settings["probes"]["model"]:
-        one_of(model, analysable(corpus.planner), "probes.model")
+    if _frozen(corpus) != corpus.analysed:
+        one_of(_frozen(corpus), analysable(corpus.planner), "probes.model")
     for attribute in corpus.attributes:
         if not re.fullmatch(r"\w[\w.-]*", attribute):
             raise IdiolectError(
@@ -132,7 +132,7 @@ def _families(corpus: CorpusPlan) -> list[Labels]:
 
 
 def _frozen(corpus: CorpusPlan) -> str:
-    return str(corpus.settings["probes"]["model"] or corpus.analysed)
+    return corpus.or_analysed(corpus.settings["probes"]["model"])
 
 
 def _grouping(corpus: CorpusPlan, attribute: str) -> Job:

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import stats
 
 from idiolect.corpus.words import WORD, WORD_OR_MARK
 from idiolect.errors import Unsupported
@@ -19,7 +20,7 @@ from idiolect.experiments.probes.groups import keep_largest, labels_of, spread_s
 
 COMMONEST = {"word": 1000, "mark": 40}
 LISTED = {"word": 6, "mark": 2, "habit": 2}  # for each group
-MOST_TEXTS, MOST_GROUPS, SHUFFLES = 200_000, 6, 500
+MOST_TEXTS, MOST_GROUPS = 200_000, 6
 FEWEST_USERS = 5  # a word that fewer authors use could identify them
 HABITS = {
     "words of seven letters or more": r"[^\W\d_]{7,}",
@@ -54,8 +55,8 @@ def _counts(text: str) -> tuple[Counter[tuple[str, str]], int]:
     return +counts, words
 
 
-def author_rates(written: Sequence[str]) -> pd.DataFrame:
-    """For each author's writing, the features that most authors use, per 1,000 words."""
+def author_rates(written: Sequence[str]) -> tuple[pd.DataFrame, Matrix]:
+    """Each author's rates per 1,000 words of the features that most use, and her thousands."""
     counts, words = zip(*map(_counts, written), strict=True)
     users = Counter(feature for author in counts for feature in author)
     ranked = sorted((f for f in users if users[f] >= FEWEST_USERS), key=lambda f: (-users[f], f))
@@ -67,35 +68,35 @@ def author_rates(written: Sequence[str]) -> pd.DataFrame:
     if not features:
         raise Unsupported(f"no word is used by {FEWEST_USERS} authors")
     rates = np.array([[author[feature] for feature in features] for author in counts], float)
-    return pd.DataFrame(1000 * rates / np.maximum(words, 1)[:, None], columns=features)
+    thousands = np.maximum(words, 1) / 1000
+    return pd.DataFrame(rates / thousands[:, None], columns=features), thousands
 
 
-def effects(rates: Matrix, members: NDArray[np.bool_]) -> tuple[Matrix, Matrix]:
-    """Cohen's d of the members against the rest, and Welch's standard error in the same unit.
+def effects(rates: Matrix, thousands: Matrix, members: NDArray[np.bool_]) -> tuple[Matrix, Matrix]:
+    """Cohen's d of the members against the rest, and Welch's standard error in the same unit."""
+    sides = members, ~members
+    # A group that wrote little can lack a word by chance, and would then seem not to vary.
+    variances = [
+        np.maximum(
+            rates[side].var(axis=0, ddof=1), rates.mean(axis=0) * np.mean(1 / thousands[side])
+        )
+        for side in sides
+    ]
+    spread = np.sqrt(np.mean(variances, axis=0))
+    error = np.sqrt(variances[0] / members.sum() + variances[1] / (~members).sum())
+    return (rates[members].mean(axis=0) - rates[~members].mean(axis=0)) / spread, error / spread
 
-    `members` has a row for each way to label the authors.
-    """
-    means, variances, errors = [], [], []
-    for side in (members, ~members):
-        size = side.sum(axis=1, keepdims=True)
-        means.append(mean := side @ rates / size)
-        variances.append((side @ rates**2 - size * mean**2).clip(min=0) / (size - 1))
-        errors.append(variances[-1] / size)
-    spread = np.sqrt(np.mean(variances, axis=0)) + 1e-9
-    return (means[0] - means[1]) / spread, np.sqrt(np.sum(errors, axis=0)) / spread + 1e-9
 
-
-def largest_effects(rates: pd.DataFrame, labels: pd.Series, seed: int) -> Iterator[Row]:
-    """Among a thousand features some differ by chance, so the intervals hold for all at once: they
-    are as wide as the largest t needs in 95% of random labellings (Westfall & Young, 1993)."""
+def largest_effects(rates: pd.DataFrame, thousands: Matrix, labels: pd.Series) -> Iterator[Row]:
+    """Among a thousand features some differ by chance, so the intervals hold for all at once, by
+    Bonferroni's correction."""
     values, (codes, groups) = rates.to_numpy(), pd.factorize(labels, sort=True)
-    shuffled = np.random.default_rng(seed).permuted(np.tile(codes, (SHUFFLES, 1)), axis=1)
-    by_chance = [np.divide(*effects(values, shuffled == n)) for n in range(len(groups))]
-    critical = float(np.quantile(np.max(by_chance, axis=(0, 2)), 0.95))
+    comparisons = values.shape[1] * (len(groups) if len(groups) > 2 else 1)
     kinds, names = map(np.array, zip(*rates.columns, strict=True))
     for number, group in enumerate(groups):
         members = codes == number
-        (effect,), (error,) = effects(values, members[None])
+        effect, error = effects(values, thousands, members)
+        critical = stats.t.isf(0.025 / comparisons, min(members.sum(), (~members).sum()) - 1)
         order = np.argsort(-effect, kind="stable")
         order = order[effect[order] > 0]
         chosen = {n for kind, most in LISTED.items() for n in order[kinds[order] == kind][:most]}
@@ -122,6 +123,6 @@ def group_differences(
         labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
         grouped = spread_sample(keep_largest(labelled, MOST_GROUPS), MOST_TEXTS, seed)
         authors = grouped.groupby("author").agg(label=("label", "first"), text=("text", "\n".join))
-        return list(largest_effects(author_rates(authors["text"].tolist()), authors["label"], seed))
+        return list(largest_effects(*author_rates(authors["text"].tolist()), authors["label"]))
     except Unsupported as reason:
         return [{"note": not_run(reason)}]

@@ -1,8 +1,14 @@
-# Lets this workflow's scripts start as forks, where they would run in the controller's own Python.
+# Spares a run on one machine most of the time that Snakemake takes around its jobs.
 
 from snakemake.script import PythonScript
 
 from idiolect.workflow import forks
+
+
+def wake_only_for_jobs():
+    """To limit the jobs a second, the scheduler starts an endless timer whenever a job ends, and
+    works out every waiting job's params at each tick. On one machine the cores are limit enough."""
+    workflow.scheduler.job_rate_limiter = None
 
 
 def fork_scripts():
@@ -17,5 +23,5 @@ def fork_scripts():
         forks.run_forked(file, script.threads, script.resources.get("tmpdir"))
 
     worth_it = len([*workflow.dag.needrun_jobs()]) >= forks.FEWEST_JOBS
-    if STUDY.hardware["fork_jobs"] and worth_it and sys.platform == "linux" and not ON_CLUSTER:
+    if STUDY.hardware["fork_jobs"] and worth_it and sys.platform == "linux":
         PythonScript.execute_script = start
