@@ -13,6 +13,7 @@ import time
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -88,10 +89,9 @@ def _causes(run: Run, directory: Path, log: Path) -> list[str]:
             said = cause[0].splitlines()[-LINES_OF_A_CAUSE:]
             lines += [f"The job {path.parent.name} failed for {path.stem}:", *said, f"Log: {path}"]
     if not lines:
-        written = log.read_text("utf-8", "replace").splitlines()
-        lines = [line for line in written if line.startswith("Error: ")] or written[
-            -LINES_OF_A_CAUSE:
-        ]
+        logged = log.read_text("utf-8", "replace").splitlines()
+        lines = [line for line in logged if line.startswith("Error: ")]
+        lines = lines or logged[-LINES_OF_A_CAUSE:]
     return [*lines, f"Snakemake's log is {log}"]
 
 
@@ -139,7 +139,7 @@ def watch(
     run, directory = Run(expected_seconds), Path(flags.directory or "")
     log = directory / ".snakemake" / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(
         command, env=environment, encoding="utf-8", errors="replace", **pipes
     ) as process:
