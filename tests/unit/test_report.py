@@ -160,6 +160,11 @@ def test_each_claim_can_go_either_way(word, for_it, against_it):
     assert verdicts == ["supported", "contradicted", "not run", "not run"]
 
 
+def test_a_probe_that_has_not_learnt_contradicts_nothing():
+    rows = probes("domain", **PROBES | {"finetuned": 0.5}, frozen=0.62)
+    assert verdict_of("fades", rows) == "too small to tell"
+
+
 def test_a_claim_is_not_supported_without_the_papers_rivals():
     alone = decide(CLAIMS[0], varied("model", "auc", sroberta=0.8, glad=0.7), "c")
     assert alone.verdict == "too small to tell"

@@ -46,7 +46,7 @@ def test_off_a_terminal_a_run_is_a_line_a_stage_and_the_findings(project):
     assert len(lines) < 15
     assert lines[0].startswith("- The best model on 20 unseen authors is delta.")
     stages = [line.split(":")[0] for line in lines if "jobs done" in line]
-    assert sorted(stages) == ["Corpora", "Models", "Tables and report"]
+    assert sorted(stages) == ["Analyses", "Corpora", "Models", "Tables and report"]
     assert any(line.startswith("  c delta ") for line in lines)
     assert any("results/s/report.html" in line for line in lines)
     (log,) = [line.split()[-1] for line in lines if "full log" in line]
@@ -66,8 +66,8 @@ def test_a_terminal_gets_a_live_display(project):
                 shown += chunk
     os.close(screen)
     assert process.returncode == 0
-    assert b"0/5 jobs" in shown
-    assert b"5/5 jobs" in shown
+    assert b"0/4 jobs" in shown
+    assert b"5/4 jobs" in shown
 
 
 def test_a_failure_shows_its_cause_and_its_log(project):

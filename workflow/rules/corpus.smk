@@ -11,6 +11,7 @@ rule simulate_reviews:
         "resources/logs/simulate_reviews/{kind}-{authors}.log",
     wildcard_constraints:
         kind="reviews|blogs",
+    priority: 5
     localrule: True
     conda:
         environment("text")
@@ -29,7 +30,7 @@ rule read_source:
         records=f"{CORPUS}/records/{{part}}.parquet",
     log:
         f"{RESULTS}/logs/read_source/{{corpus}}.{{part}}.log",
-    priority: 1  # before further downloads, so that archives do not pile up
+    priority: 5  # before further downloads, so that archives do not pile up
     conda:
         environment("text")
     resources:
@@ -54,7 +55,7 @@ rule read_prices:
         counts=f"{CORPUS}/prices/{{part}}.json",
     log:
         f"{RESULTS}/logs/read_prices/{{corpus}}.{{part}}.log",
-    priority: 1
+    priority: 5
     conda:
         environment("text")
     resources:
@@ -75,7 +76,7 @@ rule read_attribute:
         table=f"{CORPUS}/attributes/{{attribute}}.parquet",
     log:
         f"{RESULTS}/logs/read_attribute/{{corpus}}.{{attribute}}.log",
-    priority: 1
+    priority: 5
     conda:
         environment("text")
     resources:
@@ -97,6 +98,7 @@ rule count_parts:
         counts=f"{CORPUS}/parts.json",
     log:
         f"{RESULTS}/logs/count_parts/{{corpus}}.log",
+    priority: 5
     retries: 0
     localrule: True
     conda:
@@ -125,7 +127,7 @@ rule clean_corpus:
         funnel=f"{CORPUS}/cleaning.json",
     log:
         f"{RESULTS}/logs/clean_corpus/{{corpus}}.log",
-    priority: 1
+    priority: 5
     conda:
         environment("text")
     threads: 8
@@ -149,7 +151,7 @@ rule filter_corpus:
         funnel=f"{CORPUS}/funnel.json",
     log:
         f"{RESULTS}/logs/filter_corpus/{{corpus}}.log",
-    priority: 1
+    priority: 5
     conda:
         environment("text")
     threads: 8
@@ -173,7 +175,7 @@ rule sample_pairs:
         counts=f"{CORPUS}/pairs.json",
     log:
         f"{RESULTS}/logs/sample_pairs/{{corpus}}.log",
-    priority: 1
+    priority: 5
     conda:
         environment("text")
     resources:

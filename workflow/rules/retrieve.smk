@@ -14,6 +14,7 @@ rule retrieve_file:
         "resources/logs/retrieve_file/{key}.log",
     wildcard_constraints:
         key=any_of(key for key, (_, kept) in DOWNLOADS.items() if kept),
+    priority: 4
     localrule: True
     conda:
         environment("retrieve")
@@ -41,6 +42,7 @@ rule retrieve_encoder:
         "resources/logs/retrieve_encoder/{encoder}.log",
     wildcard_constraints:
         encoder=any_of(ENCODERS),
+    priority: 4
     localrule: True
     conda:
         environment("retrieve")

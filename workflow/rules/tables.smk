@@ -20,7 +20,7 @@ rule tabulate_scores:
         f"{RESULTS}/logs/tabulate/{{table}}.log",
     wildcard_constraints:
         table=any_of(EXHIBITS.scored),
-    priority: 1
+    priority: 5
     localrule: True
     conda:
         environment("text")

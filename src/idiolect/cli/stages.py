@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 ANALYSES = "Analyses"  # also of every rule that a user's experiment adds
 STAGES = {
     "Downloads": "retrieve_.*",
-    "Corpora": r"simulate_.*|read_.*|count_parts|\w+_corpus|sample_pairs",
+    "Corpora": "simulate_.*|read_.*|count_parts|(clean|filter)_corpus|sample_pairs",
     "Models": "train_model|score_pairs|cross_validate",
     ANALYSES: "",
     "Tables and report": "tabulate_.*|render_table|plot_figure|write_report",

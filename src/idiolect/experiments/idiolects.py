@@ -383,8 +383,13 @@ def draw_distributions(figure: Figure, rows: pd.DataFrame) -> None:
 
 
 def _measure(column: str, label: str, rows: Rows, above: float, below: float = math.inf) -> Tests:
-    row = rows[0]
-    yield Test(f"{label}, under {row['model']}", Estimate.of(row, column), above, below), row
+    """The analysed model decides."""
+    for row in (row for row in rows if row is rows[0] or row.get(f"{column}_low")):
+        estimate = Estimate.of(row, column)
+        yield (
+            Test(f"{label}, under {row['model']}", estimate, above, below, counts=row is rows[0]),
+            row,
+        )
 
 
 CLAIMS = [

@@ -136,9 +136,8 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     written = max((row for row in rows if row["removed"] == "nothing"), key=lambda row: row["auc"])
     plain = first_row(rows, model=written["model"], removed="wrapping")
     before, after = auc_of(written), auc_of(plain)
-    effect = f"lowers its AUC from {before.value:.2f} to {after.value:.2f}"
-    if (before - after).low <= 0:
-        effect = "does not clearly lower its AUC"
+    effect = f"takes its AUC from {before.value:.2f} to {after.value:.2f}"
+    effect += ", which may be chance" * ((before - after).low <= 0 < before.value - after.value)
     yield Finding(
         "Line wrapping and typography can come from software. Hiding them from "
         f"{written['model']} {effect}.",

@@ -12,17 +12,16 @@ import pandas as pd
 
 from idiolect.corpus.funnel import MISSING_PARTS
 from idiolect.files import read_json
-from idiolect.report.claims import NOT_RUN, Absent, Claim, Rows, Untestable, was_run
+from idiolect.report.claims import NOT_RUN, UNDECIDED, Absent, Claim, Rows, Untestable, was_run
 from idiolect.report.decisions import (
     NO_ROWS,
     Decision,
     caveats,
     decide,
-    in_plain_words,
     why_not_run,
 )
 from idiolect.report.findings import QUESTIONS, Finding, Summary
-from idiolect.report.tables import read_table
+from idiolect.report.tables import in_plain_words, read_table
 from idiolect.report.typesetting import Layout, Presentation, lay_out
 
 FEWEST_ROWS_TO_SHARE = 3  # a column with one value in so many rows is said once, above the table
@@ -173,15 +172,20 @@ class Contents:
                 found.setdefault(path.stem, []).append((corpus, caption, data))
         return found
 
+    def _overall(self, decisions: Mapping[str, Decision]) -> str:
+        found = {name: d for name, d in decisions.items() if name in self.corpora}
+        real = {d.verdict for d in found.values() if "simulated data" not in d.remarks}
+        decided = (real or {d.verdict for d in found.values()}) - {UNDECIDED}
+        if len(decided) != 1:
+            return "supported on one corpus and contradicted on another" if decided else UNDECIDED
+        return decided.pop() + ("" if real else " on simulated data")
+
     @property
     def tally(self) -> str:
-        """A claim counts once, by the first corpus that decides it."""
-        verdicts = Counter(
-            min((d.verdict for d in ran.values()), key=lambda verdict: verdict.startswith("too"))
-            for _, ran in self.tested
-        )
+        """A claim counts once. Simulated data speak only where no real corpus tested it."""
+        verdicts = Counter(self._overall(ran) for _, ran in self.tested)
         verdicts[NOT_RUN] = len(self.claims) - len(self.tested)
-        counted = ", ".join(f"{n} {verdict}" for verdict, n in sorted(verdicts.items()) if n)
+        counted = ", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common() if n)
         return f"Of the papers' {len(self.claims)} claims: {counted}."
 
     def as_text(self) -> str:

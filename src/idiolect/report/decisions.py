@@ -1,16 +1,12 @@
 """Applying a claim's rule to one corpus's rows."""
 
-import re
 from dataclasses import dataclass
 
 from idiolect.report.claims import NOT_RUN, Absent, Claim, Lacking, Rows, Test, Untestable, verdict
 from idiolect.report.findings import Bar, Chart
+from idiolect.report.tables import in_plain_words
 
 NO_ROWS = "the study has no rows for it"
-
-
-def in_plain_words(note: str) -> str:
-    return re.sub(r"shrunken: (?=\d)", "truncated to ", note).replace("shrunken: ", "narrowed to ")
 
 
 def caveats(rows: Rows) -> list[str]:
@@ -74,7 +70,7 @@ def decide(claim: Claim, of_corpus: Rows, about: str | None = None) -> Decision:
         return Decision(NOT_RUN, [], [next(filter(None, map(why_not_run, rows)), NO_ROWS)])
     first = found[0][1]
     remarks = [f"model: {first['model']}"] if first.get("model") else []
-    remarks += caveats([row | {"model": ""} for _, row in found])
+    remarks += caveats([row | {"model": ""} for test, row in found if test.counts])
     if int(first.get("train_pairs") or 0):
         remarks.append(f"{int(first['train_pairs']):,} training pairs")
     remarks += [f"it cannot be supported without {', '.join(lacking)}"] if lacking else []

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from idiolect.report.tables import read_table
+from idiolect.report.tables import in_plain_words, read_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +78,7 @@ def _footnote(corpus: str, rows: pd.DataFrame) -> str:
     if "method" in rows:
         shrunken = rows["note"].str.extract(r"encoder: ([^;]+); (shrunken[^;]+)").dropna()
         parts += dict.fromkeys(shrunken[0] + ": " + shrunken[1])
-    return ". ".join(parts) + "."
+    return in_plain_words(". ".join(parts) + ".")
 
 
 def plot_figure(draw: Drawing, table: Path, corpus: str, outputs: Sequence[Path]) -> None:

@@ -19,6 +19,7 @@ from idiolect.seeds import derive_seed
 from idiolect.workflow.pipeline import Task, scored_by
 
 DEVELOPMENT_SHARE = 0.15  # of the authors that a fold does not hold out
+DRAWS = 5  # of a fold's test pairs: scoring more of them is cheap, and takes out their noise
 
 
 def fold_splits(authors: Sequence[str], folds: int, seed: int) -> Iterator[dict[str, str]]:
@@ -40,17 +41,20 @@ def _each_fold(
     texts = read_text_index(task.corpus)
     for fold, split_of in enumerate(fold_splits([text.author for text in texts], folds, seed)):
         try:
-            table, _ = sample_pairs(texts, split_of, pairs, derive_seed(seed, fold))
+            tables = [
+                sample_pairs(texts, split_of, pairs, derive_seed(seed, fold, draw))[0]
+                for draw in range(DRAWS)
+            ]
         except IdiolectError:
             raise Unsupported(f"there are too few authors for {folds} folds") from None
         with TemporaryDirectory() as scratch:
             in_fold = replace(
                 task, pairs=Path(scratch, "pairs"), checkpoints=Path(scratch, "state")
             )
-            pq.write_table(table, in_fold.pairs)
+            pq.write_table(tables[0], in_fold.pairs)
             data = in_fold.training_data(settings)
             model, description = fit_model(recipe, data, settings, task.hardware)
-        test = table.to_pandas().query("split == 'test'")
+        test = pd.concat(table.to_pandas() for table in tables).query("split == 'test'")
         model = LayoutBlind(model) if ignores_layout(settings) else model
         scored = scored_by(model, settings, test, task.corpus)
         # Each fold's model has its own threshold, which becomes 0 so that the folds can be pooled.

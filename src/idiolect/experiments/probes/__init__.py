@@ -302,13 +302,18 @@ def _domain(rows: Rows) -> Tests:
     words, row = _probed(rows, "tfidf"), first_row(rows, classifier="frozen")
     shuffled = _probed(rows, "tfidf", "shuffled")
     yield Test("F1 of TF-IDF, less shuffled", words - shuffled).required(), row
-    for rival in ("tfidf", "stylometric", "finetuned"):
+    yield Test("F1 of tfidf, less the frozen model's", words - _probed(rows, "frozen")), row
+    for rival in ("stylometric", "finetuned"):
         try:
             gap = _probed(rows, rival) - _probed(rows, "frozen")
+            learnt = _probed(rows, rival) - _probed(rows, rival, "shuffled")
         except Absent:
             yield Lacking(f"the {rival} probe")
         else:
-            yield Test(f"F1 of {rival}, less the frozen model's", gap), row
+            # Losing to the frozen model says nothing if the rival is no better than chance.
+            counts = learnt.low > 0
+            yield Test(f"F1 of {rival}, less the frozen model's", gap, counts=counts), row
+            yield from [] if counts else [Lacking(f"a {rival} probe that has learnt")]
 
 
 def _differences(rows: Rows) -> Iterator[Finding]:
