@@ -1,4 +1,4 @@
-# Real mailing-list messages of 2002 and the first layer of each encoder: minutes on a laptop.
+# Real mailing-list messages of 2002 and the first layer or two of each encoder: minutes on a laptop.
 corpora:
   mail:
     format: mail
@@ -32,7 +32,7 @@ recipes:
 
 models:
   # Chosen on the development authors: with so few pairs, a gentler loss and no masking learn more.
-  sroberta: {alpha: 5, mask_rate: 0, epochs: 3, patience: 3}
+  sroberta: {alpha: 5, mask_rate: 0, layers: 2}
   sbert: {epochs: 1}
   tokengram: {tokenizer: FacebookAI/roberta-base}
   topic: {recipe: pretrained}
