@@ -95,7 +95,9 @@ def urgency(wildcards):
     """Table 1 comes first, and within it the longest trainings, which others wait for."""
     if wildcards.model not in corpus_of(wildcards).plan.models:
         return 0
-    return 1 + (wildcards.model == corpus_of(wildcards).plan.analysed) + model_of(wildcards).needs.gpu
+    return (
+        1 + (wildcards.model == corpus_of(wildcards).plan.analysed) + model_of(wildcards).needs.gpu
+    )
 
 
 def gpus(wildcards):
