@@ -10,11 +10,12 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from idiolect.files import files_under, sha256_of
-from support.project import Project
+from support.project import UNTRAINED, Project
 
 pytestmark = pytest.mark.workflow
 
 UPGRADE = ("keep_models", "--touch")
+NEW_ROWS = set(UNTRAINED)  # of Table 1, since that release
 
 
 @pytest.fixture
@@ -36,16 +37,17 @@ def test_the_upgrade_step_keeps_every_model_and_later_changes_still_retrain(proj
     models = project.folder / "results/earlier/models"
     stored = {path: sha256_of(path) for path in files_under(models)}
     tables = {name: project.table("earlier", name) for name in ("verification", "partitions")}
-    assert len(trainings(project)) == 11
+    assert len(trainings(project)) == 11 + len(NEW_ROWS)
 
     project.run(*UPGRADE)
-    assert trainings(project) == set()
+    assert trainings(project) == NEW_ROWS
     assert "rule write_report" in project.run()
-    assert {path: sha256_of(path) for path in files_under(models)} == stored
+    assert {path: sha256_of(path) for path in stored} == stored
     assert server.requests == []
     for name, before in tables.items():
         figures = ["model", "accuracy", "auc"]
-        assert_frame_equal(project.table("earlier", name)[figures], before[figures], atol=1e-3)
+        after = project.table("earlier", name).query("model not in @NEW_ROWS")
+        assert_frame_equal(after[figures].reset_index(drop=True), before[figures], atol=1e-3)
 
     assert project.pending() == set()
     project.configure({"models": {"sroberta": {"alpha": 5}}})
@@ -57,4 +59,4 @@ def test_a_model_whose_settings_changed_is_not_kept(project):
     assert "needs --touch" in project.run("keep_models", succeeds=False)
     assert "holds no model" in project.run(*UPGRADE, "--config", "study=other", succeeds=False)
     project.run(*UPGRADE)
-    assert trainings(project) == {"sroberta"}
+    assert trainings(project) == {"sroberta"} | NEW_ROWS

@@ -41,7 +41,7 @@ def test_the_paper_study_has_the_papers_settings():
         ({"models": {"sroberta": None}}, "'analysed.model' is 'sroberta'"),
         ({"models": {"untrained": {"like": "glad"}}}, "'models.untrained.like' is 'glad'"),
         ({"models": {"sbert": {"view": "tokens"}}}, "'models.sbert.windows' should be 1"),
-        ({"models": {"sroberta.tokens": {}}}, "needs the name 'sroberta.tokens'"),
+        ({"models": {"static.tokens": {}}}, "needs the name 'static.tokens'"),
         ({"experiments": ["probe"]}, "'experiments'.*nearest valid one is 'probes'"),
         ({"analysed": {"ablated": ["glad"]}}, "'analysed.ablated' is 'glad'"),
         ({"analysed": {"compared": ["lstm-robert"]}}, "nearest valid one is 'lstm-roberta'"),

@@ -2,6 +2,7 @@
 
 import gzip
 import re
+from base64 import b64encode
 
 import pandas as pd
 import pytest
@@ -179,11 +180,11 @@ def test_a_fingerprint_method_or_its_encoder_changed(project):
 def test_the_report_decides_every_claim_and_holds_every_table_and_figure(project):
     results = project.folder / "results/paper"
     page = (results / "report.html").read_text()
-    overview = re.findall(r"<tr><td class=.wraps.>.*?</tr>", page, re.S)
-    assert len(overview) == len(CLAIMS)
-    assert [row for row in overview if row.count("not run") == 3] == []
+    assert len(re.findall(r'<h3 id="claim-', page)) == len(CLAIMS)
     assert set(re.findall(r'id="table-(\w+)"', page)) == set(EXHIBITS.readable)
-    assert page.count("<img") == len(list(results.glob("figures/*/*.png")))
+    figures = set(results.glob("figures/*/*.png"))
+    shown = {path for path in figures if b64encode(path.read_bytes()).decode() in page}
+    assert figures - shown == {results / "figures/blogs/domains.png"}  # the blogs have none
     (books,) = project.folder.glob("resources/downloads/*/Books_5.json.gz")
     assert sha256_of(books) in page
 
@@ -255,8 +256,9 @@ def test_prices_changed_rerun_the_probes_and_no_model(project):
     prices.write_bytes(gzip.compress(b'{"asin": "B9"}\n'))
     assert project.pending() == (
         {"read_prices/amazon.meta_Books.json.gz", "measure_readability/amazon.ses"}
+        | {"compare_groups/amazon.ses"}
         | {f"build_groups/amazon.{name}" for name in ("ses", "domain")}
         | {f"probe_groups/amazon.{name}.{own}" for name in ("ses", "domain") for own in FAMILIES}
-        | tables("prices", "groups", "readability", "probes")
+        | tables("prices", "groups", "group_differences", "readability", "probes")
         | {"tabulate/group_domains", "plot_figure/amazon.domains", "plot_figure/blogs.domains"}
     )

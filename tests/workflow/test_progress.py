@@ -67,7 +67,7 @@ def test_a_terminal_gets_a_live_display(project):
     os.close(screen)
     assert process.returncode == 0
     assert b"0/4 jobs" in shown
-    assert b"5/4 jobs" in shown
+    assert b"4/4 jobs" in shown
 
 
 def test_a_failure_shows_its_cause_and_its_log(project):

@@ -161,3 +161,13 @@ def section(schema: type[Section], value: object, key: str) -> Section:
         )
         raise IdiolectError(f"Setting '{_join(key, name)}' is {given!r}: {reasons}.") from None
     return checked
+
+
+def some_settings(schemas: Collection[type], value: object, key: str) -> dict[str, Any]:
+    """Any settings of these schemas, each with a value that one of them takes."""
+    values, fields = mapping(value, key), [*map(fields_of, schemas)]
+    known_keys(values, {name for hints in fields for name in hints}, key)
+    for name, given in values.items():
+        kinds = reduce(or_, [hints[name] for hints in fields if name in hints])
+        section(type("Setting", (), {"__annotations__": {name: kinds}}), {name: given}, key)
+    return values

@@ -225,4 +225,4 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     yield Finding(sentence if largest else clean, None, rows[:1])
 
 
-FINDINGS = [Summary(LEAKS, AUDIT.name, _findings)]
+FINDINGS = [Summary(LEAKS, "audit", _findings)]

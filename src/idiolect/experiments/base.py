@@ -11,9 +11,9 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
-from idiolect.config.checks import known_keys, mapping, names
+from idiolect.config.checks import names, some_settings
 from idiolect.definitions import Registry
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
@@ -161,16 +161,16 @@ def analysable(planner: ModelPlanner) -> list[str]:
     ]
 
 
+class OfAnyModel(TypedDict):
+    layout: Literal["kept", "ignored"]
+
+
 def changes_to_models(given: object, planner: ModelPlanner, key: str) -> dict[str, Any]:
     """Settings for retrainings, each of which some method that can be retrained has."""
     methods = [METHODS[name] for name in METHODS.built_in()]
     schemas = [method.settings for method in methods if "view" in method.settings.__annotations__]
     schemas += [planner.models[name].method.settings for name in analysable(planner)]
-    changes = mapping(given, key)
-    known_keys(
-        changes, {name for schema in schemas for name in schema.__annotations__} | {"layout"}, key
-    )
-    return changes
+    return some_settings([*schemas, OfAnyModel], given, key)
 
 
 def once(corpus: CorpusPlan) -> list[Labels]:

@@ -32,6 +32,7 @@ from idiolect.text.samples import Samples
 # The n-grams are dealt into blocks, and a half is half of the blocks. So each product is made once.
 BLOCKS = 40
 ASKED_AT_ONCE = 256
+TIE = 1e-5  # cosines this near are equal: a copy among the impostors differs only by rounding
 
 
 class Settings(TypedDict):
@@ -95,8 +96,10 @@ class Impostors:
                 ]
             )
             products = halves.summed(np.einsum("bpf,bpf->bp", *(asked[:, end] for end in pairs.T)))
-            partners = products[:, :, None] / halves.lengths(asked)[:, pairs[:, ::-1]]
-            ranks = 1 + np.sum(impostors[:, pairs] >= partners[..., None], axis=3)
+            of_asked = halves.lengths(asked)
+            partners = products[:, :, None] / of_asked[:, pairs[:, ::-1]]
+            to_beat = partners - TIE * of_asked[:, pairs]
+            ranks = 1 + np.sum(impostors[:, pairs] >= to_beat[..., None], axis=3)
             return np.asarray(np.log(np.mean(1 / ranks, axis=(0, 2)))[:, None])
 
         return scores

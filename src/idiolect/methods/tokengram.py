@@ -9,9 +9,9 @@ from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
 
 from idiolect.config.schema import Positive, Several, Text
-from idiolect.methods.base import Fitted, Hardware, Method
+from idiolect.methods.base import Fitted, Growth, Hardware, Method, Needs
 from idiolect.methods.lstm import spaced_words, word_tokenizer
-from idiolect.methods.ngram import NEEDS, SLOTS, NgramEncoder
+from idiolect.methods.ngram import SLOTS, NgramEncoder
 from idiolect.nn.device import Device, choose_device
 from idiolect.nn.pretrained import load_tokenizer
 from idiolect.nn.settings import Perturbation
@@ -29,6 +29,7 @@ class Settings(TypedDict):
     view: Perturbation
 
 
+NEEDS = Needs(True, False, 4000, Growth(7.8, 2.3), Growth(9.1, 2.6))  # as measured for `ngram`
 METHOD = Method(Settings, needs=NEEDS, embeds=True, full_size_on_cpu=True)
 
 

@@ -343,7 +343,7 @@ def _feature(row: dict[str, str]) -> str:
     return row["uses_more"] if row["kind"] == "habit" else f"“{row['uses_more']}”"
 
 
-FINDINGS = [Summary(HOW_GROUPS_DIFFER, DIFFERENCES.name, _differences)]
+FINDINGS = [Summary(HOW_GROUPS_DIFFER, "group_differences", _differences)]
 CLAIMS = [
     Claim(
         "Socioeconomic status survives in the style model",
