@@ -22,7 +22,7 @@ recipes:
   lstm: {epochs: 1}
   adhominem: {epochs: 1}
   fvd: {epochs: 2, max_pairs: 500}
-models: {sbert: null, topic: {recipe: pretrained}}
+models: {sbert: null, tokengram: {}, topic: {recipe: pretrained}}
 tokenizers: {word-50k: null, bert-uncased: null, bert-cased: null, roberta: null}
 analysed: {ablated: [], compared: []}
 

@@ -16,7 +16,7 @@ from support.project import BASELINES, ROOT, Project
 
 pytestmark = pytest.mark.workflow
 
-LIGHT = {"models": dict.fromkeys([*BASELINES, "sroberta", "sbert"]), "experiments": []}
+LIGHT = {"models": dict.fromkeys([*BASELINES, "sroberta", "sbert", "tokengram"]), "experiments": []}
 
 
 def test_a_wheel_runs_a_study_of_a_users_table(tmp_path):

@@ -66,14 +66,14 @@ def test_a_terminal_gets_a_live_display(project):
                 shown += chunk
     os.close(screen)
     assert process.returncode == 0
-    assert b"0/4 jobs" in shown
-    assert b"4/4 jobs" in shown
+    assert b"0/5 jobs" in shown
+    assert b"5/5 jobs" in shown
 
 
 def test_a_failure_shows_its_cause_and_its_log(project):
-    project.configure({"filters": {"min_words": 5000}})
+    project.configure({"filters": {"min_words": 1000}})
     said = watched(project, status=1)
-    assert "'filters.min_words = 5000' went from 240 texts" in said
+    assert "'filters.min_words = 1000' went from 240 texts" in said
     assert "results/s/logs/filter_corpus/c.log" in said
     assert len(said.splitlines()) < 8
     project.configure({"filtres": {}})

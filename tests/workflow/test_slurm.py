@@ -8,7 +8,7 @@ import yaml
 from pandas.testing import assert_frame_equal
 
 from idiolect.files import write_json
-from support.project import BASELINES, Project
+from support.project import BASELINES, UNTRAINED, Project
 from support.slurm import running_slurm, why_unavailable
 
 pytestmark = pytest.mark.workflow
@@ -41,7 +41,7 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     project.edit("Snakefile", "rule all:", f"{report}rule all:")
     output = project.run("--dry-run", "--profile=slurm-gpu", "--config", "study=demo", cores=8)
     environments = dict(re.findall(r"^(\S+) (text|torch-\w+)$", output, re.M))
-    without_torch = {"random", "glad", "domain"}
+    without_torch = {"random", "glad", "domain", *UNTRAINED}
     assert {name for name, own in environments.items() if own != "torch-cuda"} == without_torch
 
     jobs = dict(re.findall(r"log: \S*logs/(\S+)\.log\n(?:.+\n)*?\s+resources: (.*)", output))
@@ -156,7 +156,7 @@ def test_preflight_ends_with_the_speed_the_cost_and_the_addresses(paper, cluster
             "study": "preflight",
             "corpora": {"reviews": reviews, "blogs": None},
             "recipes": {"siamese": {"layers": 1, "batch_pairs": 32}},
-            "models": dict.fromkeys([*BASELINES, "untrained", "domain", "topic"]),
+            "models": dict.fromkeys([*BASELINES, "untrained", "domain", "topic", "tokengram"]),
             "hardware": {"require_gpu": False, "processes": 2},
             "preflight": {
                 "paper": {

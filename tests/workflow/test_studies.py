@@ -39,8 +39,8 @@ def test_the_full_paper_study_is_planned(project):
     assert planned({"study": "paper"}).corpora["reddit"].filters["max_authors"] == 55_368
     assert jobs["retrieve_file"] == 29 + 29 + 200 + 1 + 1  # and ConvoKit's groups
     # Table 1, perturbations, tokenisers, terciles, the sweep; the blogs' Table 1; and casework.
-    assert jobs["train_model"] == 2 * (14 + 2 * 4 + 5 + 7 + 6) + 14 + 3
-    assert (jobs["render_table"], jobs["plot_figure"]) == (21 + 9, 3 * 7 + 3 + 2 * 2)
+    assert jobs["train_model"] == 2 * (19 + 2 * 4 + 5 + 7 + 6) + 19 + 3
+    assert (jobs["render_table"], jobs["plot_figure"]) == (22 + 9, 3 * 7 + 3 + 2 * 2)
     assert jobs["match_halves"] == jobs["match_years"] == 5
 
 
@@ -103,7 +103,7 @@ def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     # `check_addresses` stands for the downloads; both kinds of table log as `tabulate`.
     assert rules - {job.split("/")[0] for job in jobs} == {
         *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores"),
-        *("read_benchmark", "score_benchmark"),  # the paper's study does not have these
+        *("read_benchmark", "score_benchmark", "cross_validate"),  # not in the paper's study
     }
     models = planned({"study": "preflight"}).models
     trained = [models[job.split(".", 1)[1]] for job in jobs if job.startswith("train_model")]

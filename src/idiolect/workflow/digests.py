@@ -202,7 +202,7 @@ def code_digest(script: Path, environment: Path, addresses: Iterable[str] = ()) 
 
 def package_digest() -> str:
     paths = sorted(SOURCE_ROOT.glob("idiolect/**/*.py"))
-    return digest_of([_canonical([s.node for s in statements(path)]) for path in paths])
+    return digest_of([path.read_text("utf-8") for path in paths])
 
 
 def code_version(checkout: Path) -> str:
