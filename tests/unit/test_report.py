@@ -80,11 +80,11 @@ def test_a_bag_of_tokens_decides_nothing_about_order_or_shifts(tokens):
     assert verdict_of("compose", shifts) == "not run"
 
 
-def probes(attribute, **scores):
+def probes(attribute, shuffled=0.5, **scores):
     rows = [
         ({"attribute": attribute, "classifier": name, "split": split}, value)
-        for name, score in scores.items()
-        for split, value in {"by author": score, "shuffled": 0.5}.items()
+        for name, score in ({"random": 0.5} | scores).items()
+        for split, value in {"by author": score, "shuffled": shuffled}.items()
     ]
     return table("f1", rows)
 
@@ -163,6 +163,12 @@ def test_each_claim_can_go_either_way(word, for_it, against_it):
 def test_a_probe_that_has_not_learnt_contradicts_nothing():
     rows = probes("domain", **PROBES | {"finetuned": 0.5}, frozen=0.62)
     assert verdict_of("fades", rows) == "too small to tell"
+
+
+def test_a_probe_has_not_learnt_just_because_its_control_predicts_one_group():
+    rows = probes("domain", shuffled=0.2, **PROBES | {"finetuned": 0.4}, frozen=0.62)
+    assert verdict_of("fades", rows) == "too small to tell"
+    assert verdict_of("status", probes("ses", shuffled=0.33, frozen=0.5)) == "too small to tell"
 
 
 def test_a_claim_is_not_supported_without_the_papers_rivals():

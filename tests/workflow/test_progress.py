@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -66,8 +67,11 @@ def test_a_terminal_gets_a_live_display(project):
                 shown += chunk
     os.close(screen)
     assert process.returncode == 0
-    assert b"0/5 jobs" in shown
-    assert b"5/5 jobs" in shown
+    displays = re.findall(rb"(\d+)/(\d+) jobs", shown)
+    assert any(done != planned for done, planned in displays)
+    assert [done for done, _ in displays[-3:]] == [planned for _, planned in displays[-3:]]
+    assert b"Tables and report" in shown
+    assert b"localrule" not in shown
 
 
 def test_a_failure_shows_its_cause_and_its_log(project):

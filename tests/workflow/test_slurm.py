@@ -39,6 +39,7 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
     # The rules' own lookup, since Snakemake lists environments only where conda is installed.
     report = "for name, m in STUDY.models.items(): print(name, environment_name(m.needs))\n"
     project.edit("Snakefile", "rule all:", f"{report}rule all:")
+    project.configure({"analysed": {"ablated": ["sroberta", "static"]}})
     output = project.run("--dry-run", "--profile=slurm-gpu", "--config", "study=demo", cores=8)
     environments = dict(re.findall(r"^(\S+) (text|torch-\w+)$", output, re.M))
     without_torch = {"random", "glad", "domain", *UNTRAINED}
@@ -53,18 +54,9 @@ def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
         "probe_groups",
         "remove_layout",
     )
-    on_cpus = (
-        *(f"mail.{name}" for name in without_torch),
-        "fvd",
-        "ngram",
-        "static",
-        "static.casework",
-        "lexical",
-        "stylometric",
-    )
-    assert {job for job, resources in jobs.items() if "gpu=1" in resources} == {
-        job for job in jobs if job.startswith(networks) and not job.endswith(on_cpus)
-    }
+    on_cpus = rf"mail\.({'|'.join(without_torch)})$|\.(fvd|ngram|static|tokengram|lexical|stylom)"
+    of_networks = {job for job in jobs if job.startswith(networks) and not re.search(on_cpus, job)}
+    assert {job for job, resources in jobs.items() if "gpu=1" in resources} == of_networks
     assert "gpu=1" in jobs["train_model/mail.sroberta.tokens"]
     for resources in jobs.values():
         assert f"slurm_partition={'cards' if 'gpu=1' in resources else 'batch'}" in resources

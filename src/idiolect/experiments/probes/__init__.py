@@ -293,20 +293,26 @@ def _probed(rows: Rows, classifier: str, split: str = "by author") -> Estimate:
     return Estimate.of(first_row(rows, classifier=classifier, split=split), "f1")
 
 
+def _above_chance(rows: Rows, classifier: str) -> Estimate:
+    """Chance is the better of shuffled labels and a guess. Macro-F1 is far below a guess for a
+    probe that predicts one group throughout, as one with shuffled labels often does."""
+    controls = _probed(rows, classifier, "shuffled"), _probed(rows, "random")
+    return _probed(rows, classifier) - max(controls, key=lambda control: control.value)
+
+
 def _ses(rows: Rows) -> Tests:
-    gain = _probed(rows, "frozen") - _probed(rows, "frozen", "shuffled")
-    yield Test("F1 of the frozen model, less shuffled", gain), first_row(rows, classifier="frozen")
+    gain = _above_chance(rows, "frozen")
+    yield Test("F1 of the frozen model, less chance", gain), first_row(rows, classifier="frozen")
 
 
 def _domain(rows: Rows) -> Tests:
     words, row = _probed(rows, "tfidf"), first_row(rows, classifier="frozen")
-    shuffled = _probed(rows, "tfidf", "shuffled")
-    yield Test("F1 of TF-IDF, less shuffled", words - shuffled).required(), row
+    yield Test("F1 of TF-IDF, less chance", _above_chance(rows, "tfidf")).required(), row
     yield Test("F1 of tfidf, less the frozen model's", words - _probed(rows, "frozen")), row
     for rival in ("stylometric", "finetuned"):
         try:
             gap = _probed(rows, rival) - _probed(rows, "frozen")
-            learnt = _probed(rows, rival) - _probed(rows, rival, "shuffled")
+            learnt = _above_chance(rows, rival)
         except Absent:
             yield Lacking(f"the {rival} probe")
         else:
@@ -348,7 +354,8 @@ CLAIMS = [
     Claim(
         "Socioeconomic status survives in the style model",
         ZHU_JURGENS,
-        "On unseen authors, the frozen model predicts it better than it does shuffled labels.",
+        "On unseen authors, the frozen model predicts it better than it does shuffled labels, and "
+        "better than a guess.",
         ("probes", "readability", "groups"),
         ("domains",),
         _ses,
