@@ -30,7 +30,7 @@ class Suited:
     config: dict[str, Any]
     chosen: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
-    seconds: float = 600  # what the whole study is expected to take
+    seconds: dict[str, float] = field(default_factory=dict)  # expected of each stage
 
     def set(self, why: str | None = None, /, **sections: Any) -> None:
         self.config = merge(self.config, sections)

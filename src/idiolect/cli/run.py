@@ -21,6 +21,7 @@ from idiolect.cli.automatic import (
     suited_to_data,
     surveyed,
 )
+from idiolect.cli.duration import expected_seconds
 from idiolect.cli.output import show
 from idiolect.cli.stages import in_minutes
 from idiolect.cli.watch import closing_lines, flags_of, only_looks, watch
@@ -65,10 +66,11 @@ def _suited_study(given: Namespace, gpu: bool, directory: Path) -> Suited:
         suit_to_machine(study, found, gpu)
         for file in given.configfile:
             study.config = merge(study.config, read_yaml(file))
+        # A setting that only Snakemake reads may be the one that makes the study valid.
         if not any(word.startswith(("--config", "-C")) for word in given.snakemake):
-            prepare(
-                source, planned(study.config)
-            )  # so that too little data is one message, at once
+            plan = planned(study.config)
+            prepare(source, plan)  # so that too little data is one message, at once
+            study.seconds = expected_seconds(plan, found, machine.cores(), gpu)
     study.set(show_names=given.show_names or study.config.get("show_names", False))
     return study
 
@@ -99,7 +101,7 @@ def _finished_study(directory: Path, since: float) -> Path | None:
 
 
 def _call_snakemake(
-    files: list[Path], words: list[str], directory: Path, expected: float | None, quiet: bool
+    files: list[Path], words: list[str], directory: Path, expected: dict[str, float], quiet: bool
 ) -> Path | None:
     on_cluster = any(CLUSTER in word for word in words)
     options = ["--cores", "all" if on_cluster else str(machine.cores())]
@@ -115,7 +117,7 @@ def _call_snakemake(
 def _run(given: Namespace, scratch: Path) -> None:
     files, skipped, folder = given.configfile, {}, None
     words = [*map(_bundled_profile, given.snakemake)]
-    flags, expected = flags_of(words), None
+    flags, expected = flags_of(words), {}
     directory, dry = Path(flags.directory or ""), only_looks(flags)
     if given.corpus:
         gpu = machine.has_gpu() or any(CLUSTER in word for word in words)
@@ -126,11 +128,13 @@ def _run(given: Namespace, scratch: Path) -> None:
         _write_study(study, files[0])
         for remark in [*study.chosen, *([] if dry else [f"all settings are in {files[0]}"])]:
             log.info("Note: %s", remark)
-        for name, reason in skipped.items():
-            log.info(printable(f"Skipping {name}: {reason}"))
-        if not (folder / "report.html").exists():  # or most of the work is done already
+        for reason in dict.fromkeys(skipped.values()):
+            names = ", ".join(name for name in skipped if skipped[name] == reason)
+            log.info(printable(f"Skipping {names}: {reason}"))
+        if study.seconds and not any(folder.glob("models/*")):  # or some work is done already
             expected = study.seconds
-            log.info("The whole study should take %s, with Table 1 first.", in_minutes(expected))
+            length = in_minutes(sum(expected.values()))
+            log.info("The study should take %s, as a rough guess. Table 1 comes first.", length)
     elif unused := [
         k for k, v in vars(given).items() if v is not None and k not in WITHOUT_A_CORPUS
     ]:

@@ -3,20 +3,22 @@
 import re
 import time
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+DOWNLOADS, CORPORA, MODELS, TABLES = "Downloads", "Corpora", "Models", "Tables and report"
 ANALYSES = "Analyses"  # also of every rule that a user's experiment adds
 STAGES = {
-    "Downloads": "retrieve_.*",
-    "Corpora": "simulate_.*|read_.*|count_parts|(clean|filter)_corpus|sample_pairs",
-    "Models": "train_model|score_pairs|cross_validate",
+    DOWNLOADS: "retrieve_.*",
+    CORPORA: "simulate_.*|read_.*|count_parts|(clean|filter)_corpus|sample_pairs",
+    MODELS: "train_model|score_pairs|cross_validate",
     ANALYSES: "",
-    "Tables and report": "tabulate_.*|render_table|plot_figure|write_report",
+    TABLES: "tabulate_.*|render_table|plot_figure|write_report",
 }
-# How long a job takes beside the others, by the demo's. The time left is in proportion to these.
-WEIGHTS = {"Downloads": 4, "Corpora": 1, "Models": 8, ANALYSES: 3, "Tables and report": 0.3}
+# The seconds of a job, as in the demo, for a stage of which nothing else is expected.
+USUAL_SECONDS = {DOWNLOADS: 2, CORPORA: 1, MODELS: 5, ANALYSES: 2, TABLES: 0.2}
 TARGETS = ("total", "all", "verification", "prepare", "keep_models")  # these run nothing
-SURE_AFTER = 0.3  # the share of the work after which the pace so far alone gives the time left
+SURE_AFTER = 0.3  # the share of the work after which the pace so far outweighs the expectation
 
 
 def stage_of(rule: str) -> str:
@@ -25,7 +27,7 @@ def stage_of(rule: str) -> str:
 
 @dataclass
 class Run:
-    expected_seconds: float | None = None
+    expected_seconds: Mapping[str, float] = field(default_factory=dict)  # by stage
     started: float = field(default_factory=time.monotonic)
     study: str | None = None
     planned: Counter[str] = field(default_factory=Counter)  # jobs, by stage
@@ -63,17 +65,16 @@ class Run:
 
     @property
     def seconds_left(self) -> float | None:
-        done, planned = (
-            sum(WEIGHTS[stage] * jobs for stage, jobs in counts.items())
-            for counts in (self.done, self.planned)
-        )
-        share = done / planned if planned else 0
-        at_this_pace = self.seconds * (1 - share) / max(share, 1e-9)
-        if self.expected_seconds is None:
-            return at_this_pace if share > SURE_AFTER / 3 else None
-        trust = min(1, share / SURE_AFTER)
-        as_expected = max(self.expected_seconds - self.seconds, self.expected_seconds * 0.1)
-        return trust * at_this_pace + (1 - trust) * as_expected
+        whole = {
+            stage: self.expected_seconds.get(stage, USUAL_SECONDS[stage] * jobs)
+            for stage, jobs in (+self.planned).items()
+        }
+        total = sum(whole.values())
+        done = sum(whole[stage] * self.done[stage] / self.planned[stage] for stage in whole)
+        trusted = SURE_AFTER * total if self.expected_seconds else 0
+        if done + trusted <= SURE_AFTER * total / 3:
+            return None
+        return (total - done) * (self.seconds + trusted) / (done + trusted)
 
 
 def in_minutes(seconds: float) -> str:

@@ -71,11 +71,16 @@ def _table_1(results: Path) -> list[str]:
     with (results / "tables" / "verification.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["auc"]]
     lines = ["Table 1, as AUC on unseen authors (0.5 is guessing), with 95% intervals:"]
+    several = len({row["corpus"] for row in rows}) > 1
+    for row in rows:
+        row["name"] = f"{row['corpus']} {row['model']}" if several else row["model"]
+    width = max((len(row["name"]) for row in rows), default=0)
     for row in sorted(rows, key=lambda row: (row["corpus"], -float(row["auc"]))):
         auc, low, high = (float(row[f"auc{end}"]) for end in ("", "_low", "_high"))
         note = re.sub(r"shrunken: (?=\d)", "truncated to ", row["note"])
-        name = f"{row['corpus']} {row['model']}"
-        lines.append(f"  {name:<24} {auc:.3f} [{low:.3f}, {high:.3f}]  {note}".rstrip())
+        lines.append(
+            f"  {row['name']:<{width}}  {auc:.3f} [{low:.3f}, {high:.3f}]  {note}".rstrip()
+        )
     return lines
 
 
@@ -127,7 +132,7 @@ def _follow(process: subprocess.Popen[str], run: Run, directory: Path, log: Path
 def watch(
     words: Sequence[str],
     environment: Mapping[str, str] | None = None,
-    expected_seconds: float | None = None,
+    expected_seconds: Mapping[str, float] | None = None,
     keep_stdout_clear: bool = False,
 ) -> Path | None:
     """Returns the study's folder, if it is known. A failure exits with Snakemake's status."""
@@ -136,7 +141,7 @@ def watch(
     if only_looks(flags) or flags.quiet is not None or any(map(vars(flags).get, SPEAKS_FOR_ITSELF)):
         status = subprocess.call(command, stdout=2 if keep_stdout_clear else None, env=environment)
         return sys.exit(status) if status else None
-    run, directory = Run(expected_seconds), Path(flags.directory or "")
+    run, directory = Run(expected_seconds or {}), Path(flags.directory or "")
     log = directory / ".snakemake" / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}

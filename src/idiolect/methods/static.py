@@ -55,8 +55,8 @@ def in_batches(compute: Callable[[Batch], Matrix], tokens: Tokens, rows: NDArray
     """Like lengths go together, to need little padding."""
     order = np.argsort(tokens.lengths[rows], kind="stable")
     parts = np.split(rows[order], range(TEXTS_AT_ONCE, len(rows), TEXTS_AT_ONCE))
-    computed: Matrix = np.concatenate([compute(tokens.batch(part)) for part in parts])
-    return computed[np.argsort(order)]
+    computed = np.concatenate([compute(tokens.batch(part)) for part in parts])
+    return np.asarray(computed[np.argsort(order)])
 
 
 class StaticEncoder(TokenReader):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from itertools import cycle, groupby
@@ -346,7 +347,10 @@ def _differences(rows: Rows) -> Iterator[Finding]:
 
 
 def _feature(row: dict[str, str]) -> str:
-    return row["uses_more"] if row["kind"] == "habit" else f"“{row['uses_more']}”"
+    feature = row["uses_more"]
+    if row["kind"] == "mark" and (name := unicodedata.name(feature[-1], "")):
+        return name.lower()  # a mark between quotation marks is hard to read
+    return feature if row["kind"] == "habit" else f"“{feature}”"
 
 
 FINDINGS = [Summary(HOW_GROUPS_DIFFER, "group_differences", _differences)]
