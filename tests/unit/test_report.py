@@ -171,6 +171,14 @@ def test_a_probe_has_not_learnt_just_because_its_control_predicts_one_group():
     assert verdict_of("status", probes("ses", shuffled=0.33, frozen=0.5)) == "too small to tell"
 
 
+def test_a_model_that_only_guesses_finds_no_author_distinctive():
+    (claim,) = [claim for claim in CLAIMS if "are distinctive" in claim.title]
+    rows = table("distinctiveness", [({}, 0.9)]).to_dict("records")
+    for auc, expected in {0.51: "too small to tell", 0.7: "supported"}.items():
+        table_1 = varied("model", "auc", m=auc, other=0.9).to_dict("records")
+        assert decisions.decide(claim, rows, table_1=table_1).verdict == expected
+
+
 def test_a_claim_is_not_supported_without_the_papers_rivals():
     alone = decide(CLAIMS[0], varied("model", "auc", sroberta=0.8, glad=0.7), "c")
     assert alone.verdict == "too small to tell"

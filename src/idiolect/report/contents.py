@@ -108,7 +108,7 @@ class Contents:
             by_corpus = {}
             for corpus in self.corpora:
                 rows = self.rows(claim.tables[0], corpus)
-                by_corpus[corpus] = decide(claim, rows)
+                by_corpus[corpus] = decide(claim, rows, table_1=self.rows("verification", corpus))
                 if claim.control:
                     by_corpus[f"{corpus}, shuffled copy"] = decide(claim, rows, claim.control)
             found.append((claim, by_corpus))

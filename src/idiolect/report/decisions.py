@@ -1,8 +1,20 @@
 """Applying a claim's rule to one corpus's rows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from idiolect.report.claims import NOT_RUN, Absent, Claim, Lacking, Rows, Test, Untestable, verdict
+from idiolect.report.claims import (
+    NOT_RUN,
+    Absent,
+    Claim,
+    Lacking,
+    Rows,
+    Test,
+    Untestable,
+    has_learnt,
+    verdict,
+    was_run,
+)
 from idiolect.report.findings import Bar, Chart
 from idiolect.report.tables import in_plain_words
 
@@ -55,7 +67,10 @@ class Decision:
         ]
 
 
-def decide(claim: Claim, of_corpus: Rows, about: str | None = None) -> Decision:
+def decide(
+    claim: Claim, of_corpus: Rows, about: str | None = None, table_1: Sequence[dict[str, str]] = ()
+) -> Decision:
+    """Unless a rule has a precondition of its own, its model has to beat chance in `table_1`."""
     about = claim.about if about is None else about
     rows = [row for row in of_corpus if row.get("attribute", "") == about]
     try:
@@ -75,4 +90,7 @@ def decide(claim: Claim, of_corpus: Rows, about: str | None = None) -> Decision:
         remarks.append(f"{int(first['train_pairs']):,} training pairs")
     remarks += [f"it cannot be supported without {', '.join(lacking)}"] if lacking else []
     tests = [test for test, _ in found]
+    if not any(test.precondition for test in tests):
+        own = [row for row in table_1 if row["model"] == first.get("model") and was_run(row)]
+        tests += [has_learnt(row, row["model"])[0] for row in own]
     return Decision(verdict(tests, complete=not lacking), tests, remarks)
