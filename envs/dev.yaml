@@ -39,6 +39,7 @@ dependencies:
   - spacy=3.8.11
   - spacy-model-en_core_web_sm=3.8.0
   - tenacity=9.2.1
+  - threadpoolctl=3.7.0
   - tokenizers=0.22.2
   - tqdm=4.70.1
   - transformers=5.9.0

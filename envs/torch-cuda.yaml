@@ -15,6 +15,7 @@ dependencies:
   - scipy=1.18.1
   - spacy=3.8.11
   - spacy-model-en_core_web_sm=3.8.0
+  - threadpoolctl=3.7.0
   - tokenizers=0.22.2
   - tqdm=4.70.1
   - transformers=5.9.0

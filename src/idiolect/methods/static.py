@@ -4,6 +4,7 @@ It is fitted in one pass over the texts, with no gradient.
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
@@ -11,6 +12,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save_file
+from threadpoolctl import threadpool_limits
 
 from idiolect.config.schema import Count, Positive, Several, Text
 from idiolect.methods.base import Fitted, Growth, Hardware, Method, Needs
@@ -55,7 +57,9 @@ def in_batches(compute: Callable[[Batch], Matrix], tokens: Tokens, rows: NDArray
     """Like lengths go together, to need little padding."""
     order = np.argsort(tokens.lengths[rows], kind="stable")
     parts = np.split(rows[order], range(TEXTS_AT_ONCE, len(rows), TEXTS_AT_ONCE))
-    computed = np.concatenate([compute(tokens.batch(part)) for part in parts])
+    # The products are so small that further threads only spin. One batch is not worth the switch.
+    with threadpool_limits(1, "blas") if len(parts) > 1 else nullcontext():
+        computed = np.concatenate([compute(tokens.batch(part)) for part in parts])
     return np.asarray(computed[np.argsort(order)])
 
 
