@@ -13,6 +13,7 @@ import idiolect
 from idiolect.forensic.amounts import draws_of
 from idiolect.forensic.attribution import NonTargets
 from idiolect.forensic.closed import ClosedSet, better_option
+from idiolect.forensic.phrasing import Phrasing
 from idiolect.methods.models import untrained_method
 from support.commands import call, result_of, text_by, write_posts
 
@@ -230,3 +231,25 @@ def test_a_method_without_training_can_be_stored_with_its_reference(tmp_path, qu
     known = write_folders(tmp_path / "known", [2, 2])
     answers = result_of("attribute", folder, "--closed", "--known", known, *questioned[:2])
     assert [answer["author"] for answer in answers] == ["name0", "name1"]
+
+
+def test_the_rarity_of_word_pairs_by_hand():
+    phrasing = Phrasing([["a b c"], ["A b"], ["c a"]])
+    assert phrasing.rarity(["a b d"], []) == pytest.approx(np.log([4 / 3, 4 / 1]).mean())
+    assert phrasing.rarity(["a b d"], [0]) == pytest.approx(np.log([3 / 2, 3 / 1]).mean())
+
+
+def test_the_same_words_in_another_phrasing_are_not_graded():
+    phrases = [" ".join(WORDS[start : start + 4]) for start in range(0, 120, 4)]
+
+    def written(seed, step=1):
+        return " ".join(" ".join(Random(seed).choices(phrases, k=30)).split()[::step])
+
+    others = {f"w{n}": [written(f"{n}.{text}") for text in range(3)] for n in range(20)}
+    delta = idiolect.load("delta")
+    alike, unlike = (
+        delta.verify(written("a", step), written("b", step), reference=others) for step in (1, -1)
+    )
+    assert "not graded" not in alike.verbal
+    assert "not graded" in unlike.verbal
+    assert "unlike the reference" in unlike.warnings[0]

@@ -19,8 +19,16 @@ from idiolect.corpus.words import first_words
 from idiolect.evaluation.calibration import Values
 from idiolect.evaluation.sides import Side, words_in
 from idiolect.forensic.amounts import in_portions
+from idiolect.forensic.phrasing import Phrasing
 from idiolect.forensic.population import CopyFinder, Member, Population, Shape
-from idiolect.forensic.reference import FOLDS, Masking, Reference, Scale, TooSmall
+from idiolect.forensic.reference import (
+    FOLDS,
+    FOREIGN_DEVIATIONS,
+    Masking,
+    Reference,
+    Scale,
+    TooSmall,
+)
 from idiolect.methods.comparing import (
     UNUSED,
     Comparer,
@@ -76,6 +84,10 @@ class UntrainedReference(Reference):
     @cached_property
     def comparer(self) -> Comparer:
         return self.model.comparer(Samples(self.masking(self._texts)))
+
+    @cached_property
+    def phrasing(self) -> Phrasing:
+        return Phrasing([member.texts for member in self.population.members])
 
     @cached_property
     def _copies(self) -> list[set[int]]:
@@ -190,6 +202,26 @@ class UntrainedScale(Scale):
         scores = (self.reference.parts(longer, shorter, self.left_out) - self.centre) @ self.weights
         counts = np.array([*map(len, cases)])
         return np.asarray(np.add.reduceat(scores, counts.cumsum() - counts) / counts)
+
+    def _rarity(self, sides: Sequence[Side], *own: int) -> float:
+        phrasing = self.reference.phrasing
+        return float(np.mean([phrasing.rarity(side, {*self.left_out, *own}) for side in sides]))
+
+    @cached_property
+    def _rarest_usual(self) -> float:
+        rows = self.drawn.members.searchsorted(self.members)
+        usual = [
+            self._rarity([self.drawn.longer[row], self.drawn.shorter[row]], member)
+            for row, member in zip(rows, self.members, strict=True)
+        ]
+        return float(np.mean(usual) + FOREIGN_DEVIATIONS * np.std(usual))
+
+    def is_foreign(self, a: Side, b: Side) -> bool:
+        """Solved problems may share their authors, and so do not show how a stranger writes."""
+        of_authors = self.reference.population.unit == "authors"
+        return super().is_foreign(a, b) or (
+            of_authors and self._rarity([a, b]) > self._rarest_usual
+        )
 
     def validation(self, score: float | None = None) -> dict[str, Any]:
         names, shares = self.reference.comparer.parts, self.weights * self.spreads
