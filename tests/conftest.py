@@ -6,6 +6,11 @@ from support.encoders import build_encoder
 from support.server import serve
 
 
+def pytest_collection_modifyitems(items):
+    """The cluster's tests are the longest, and at the end would leave the other worker idle."""
+    items.sort(key=lambda item: item.path.name != "test_slurm.py")
+
+
 @pytest.fixture(scope="session")
 def encoder_folder(tmp_path_factory):
     return build_encoder(tmp_path_factory.mktemp("tiny-roberta"))
