@@ -110,9 +110,7 @@ class Model:
     def embed(self, texts: Texts) -> NDArray[np.float32]:
         """One unit vector a text, from all of it."""
         cleaned = self.prepared(texts)
-        return np.asarray(unit_rows(text_vectors(self.embedder(cleaned), cleaned or [""])))[
-            : len(cleaned)
-        ]
+        return unit_rows(text_vectors(self.embedder(cleaned), cleaned or [""]))[: len(cleaned)]
 
     @cached_property
     def _function_words(self) -> set[str]:

@@ -23,6 +23,7 @@ from snakemake.cli import get_argument_parser
 
 from idiolect.cli.stages import STAGES, Run, in_minutes
 from idiolect.errors import printable
+from idiolect.evaluation.rows import in_plain_words
 
 # Snakemake's flags with which no job runs, so that the study on disk has to stay as it is.
 ONLY_LOOKING = (
@@ -77,7 +78,7 @@ def _table_1(results: Path) -> list[str]:
     width = max((len(row["name"]) for row in rows), default=0)
     for row in sorted(rows, key=lambda row: (row["corpus"], -float(row["auc"]))):
         auc, low, high = (float(row[f"auc{end}"]) for end in ("", "_low", "_high"))
-        note = re.sub(r"shrunken: (?=\d)", "truncated to ", row["note"])
+        note = in_plain_words(row["note"])
         lines.append(
             f"  {row['name']:<{width}}  {auc:.3f} [{low:.3f}, {high:.3f}]  {note}".rstrip()
         )

@@ -1,6 +1,7 @@
 """What the rows of every table share."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -29,6 +30,10 @@ def training_behind(model: Description, *remarks: str | None) -> Row:
         "epochs": facts.get("epochs", 0),
         "note": notes(*labelled, unsupported, *remarks),
     }
+
+
+def in_plain_words(note: str) -> str:
+    return re.sub(r"shrunken: (?=\d)", "truncated to ", note).replace("shrunken: ", "narrowed to ")
 
 
 def with_interval(name: str, value: float, error: float) -> Row:

@@ -54,7 +54,7 @@ def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
 def side_vectors(model: Any, sides: Sequence[Side]) -> NDArray[np.float32]:
     rows = {text: row for row, text in enumerate(dict.fromkeys(t for side in sides for t in side))}
     vectors = text_vectors(model, list(rows))
-    return np.asarray(unit_rows([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides]))
+    return unit_rows([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides])
 
 
 def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -17,6 +17,7 @@ from idiolect.experiments.base import (
     Table,
 )
 from idiolect.report.claims import Estimate, Rows, Test, Tests, first_row, was_run
+from idiolect.report.findings import Bar, Chart
 
 
 class Choice(TypedDict):
@@ -127,6 +128,10 @@ def finds_authors(bound: float, rows: Rows) -> Tests:
 def best_fingerprint(rows: Rows) -> tuple[dict[str, str], Estimate]:
     best = max(rows, key=lambda row: float(row["top_1"]))
     return best, Estimate.of(best, "top_1")
+
+
+def shares_found(bars: list[Bar], best: dict[str, str]) -> Chart:
+    return Chart("Share found; the line is chance", bars, float(best["chance"]), "{:.0%}")
 
 
 def _selecting(corpus: CorpusPlan) -> Job:

@@ -34,6 +34,7 @@ from idiolect.experiments.population import (
     finds_authors,
     fingerprinting,
     measured,
+    shares_found,
 )
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.methods import Method, given_method
@@ -49,7 +50,6 @@ from idiolect.report.figures import curves, method_legend, numbers
 from idiolect.report.findings import (
     HOW_STABLE,
     Bar,
-    Chart,
     Finding,
     Summary,
 )
@@ -242,7 +242,7 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     yield Finding(
         f"Half of an author's texts finds her other half for {top_1.value:.0%} of "
         f"{int(best['authors']):,} authors, with the best fingerprint, {best['method']}.",
-        Chart("Share found; the line is chance", bars, float(best["chance"]), "{:.0%}"),
+        shares_found(bars, best),
         [best],
     )
 

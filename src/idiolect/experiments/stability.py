@@ -31,6 +31,7 @@ from idiolect.experiments.population import (
     finds_authors,
     fingerprinting,
     measured,
+    shares_found,
 )
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.methods import Method, given_method
@@ -46,7 +47,6 @@ from idiolect.report.figures import curves, method_legend, numbers
 from idiolect.report.findings import (
     HOW_STABLE,
     Bar,
-    Chart,
     Finding,
     Summary,
 )
@@ -172,12 +172,7 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     yield Finding(
         f"A year of an author's writing is nearest to one of her own earlier years in "
         f"{top_1.value:.0%} of {int(best['queries']):,} cases, with {best['method']}.",
-        Chart(
-            "Share found; the line is chance",
-            [Bar("any earlier year", top_1), *bars],
-            float(best["chance"]),
-            "{:.0%}",
-        ),
+        shares_found([Bar("any earlier year", top_1), *bars], best),
         [best],
     )
 

@@ -118,9 +118,7 @@ class Candidates:
     def _vectors(self, sides: Sequence[Side]) -> NDArray[np.float32]:
         new = list(dict.fromkeys(t for side in sides for t in side if t not in self.embedded))
         self.embedded |= zip(new, text_vectors(self.model, new) if new else [], strict=True)
-        return np.asarray(
-            unit_rows([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
-        )
+        return unit_rows([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
 
     def _of_pairs(self, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
         vectors, words = self._vectors(sides), np.array([*map(words_in, sides)])

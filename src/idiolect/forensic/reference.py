@@ -82,7 +82,7 @@ class Cohort:
         self.sides = [self._placed(longer, 0), self._placed(shorter, 1)]
 
     def _placed(self, vectors: Vectors, role: int) -> Vectors:
-        return np.asarray(unit_rows(self.whitening(vectors - self.centres[role])))
+        return unit_rows(self.whitening(vectors - self.centres[role]))
 
     def scores(self, longer: Vectors, shorter: Vectors) -> Values:
         """Of every longer side against every shorter one."""
@@ -172,7 +172,7 @@ class Reference:
             np.sum([found[p] if p in found else self.vectors[p] for p in side], axis=0)
             for side in sides
         ]
-        return np.asarray(unit_rows(sums))
+        return unit_rows(sums)
 
     @cached_property
     def _residuals(self) -> list[Vectors]:

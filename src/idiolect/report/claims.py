@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import quantiles
 from typing import Any
 
 ZHU_JURGENS, PERIFANOS = "Zhu & Jurgens (2021)", "Perifanos, Florou & Goutsos (2019)"
@@ -23,11 +24,6 @@ class Untestable(Exception):
 
 def was_run(row: Mapping[str, str]) -> bool:
     return "not run: " not in row["note"]
-
-
-def _quantile(ordered: Sequence[float], share: float) -> float:
-    below, part = divmod(share * (len(ordered) - 1), 1)
-    return (1 - part) * ordered[int(below)] + part * ordered[math.ceil(below + part)]
 
 
 @dataclass(frozen=True)
@@ -66,8 +62,8 @@ class Estimate:
             published = self.published - other.published
         if self.draws and self.draws == other.draws:
             gaps = [a - b for a, b in zip(self.resamples, other.resamples, strict=True)]
-            ordered = sorted(gap for gap in gaps if not math.isnan(gap))
-            low, high = (_quantile(ordered, share) for share in (0.025, 0.975))
+            known = [gap for gap in gaps if not math.isnan(gap)]
+            low, *_, high = quantiles(known, n=40, method="inclusive")  # 2.5% and 97.5%
             return Estimate(value, low, high, published, self.draws, gaps)
         below = math.hypot(self.value - self.low, other.high - other.value)
         above = math.hypot(self.high - self.value, other.value - other.low)

@@ -11,6 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from idiolect.corpus.funnel import MISSING_PARTS
+from idiolect.evaluation.rows import in_plain_words
 from idiolect.files import read_json
 from idiolect.report.claims import NOT_RUN, UNDECIDED, Absent, Claim, Rows, Untestable, was_run
 from idiolect.report.decisions import (
@@ -21,7 +22,7 @@ from idiolect.report.decisions import (
     why_not_run,
 )
 from idiolect.report.findings import QUESTIONS, Finding, Summary
-from idiolect.report.tables import in_plain_words, read_table
+from idiolect.report.tables import read_table
 from idiolect.report.typesetting import Layout, Presentation, lay_out
 
 FEWEST_ROWS_TO_SHARE = 3  # a column with one value in so many rows is said once, above the table

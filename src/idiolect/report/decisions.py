@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from idiolect.evaluation.rows import in_plain_words
 from idiolect.report.claims import (
     NOT_RUN,
     Absent,
@@ -16,7 +17,6 @@ from idiolect.report.claims import (
     was_run,
 )
 from idiolect.report.findings import Bar, Chart
-from idiolect.report.tables import in_plain_words
 
 NO_ROWS = "the study has no rows for it"
 

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from idiolect.report.tables import in_plain_words, read_table
+from idiolect.evaluation.rows import in_plain_words
+from idiolect.report.tables import read_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -38,10 +38,6 @@ def read_table(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, keep_default_na=False).map(_as_it_was)
 
 
-def in_plain_words(note: str) -> str:
-    return re.sub(r"shrunken: (?=\d)", "truncated to ", note).replace("shrunken: ", "narrowed to ")
-
-
 def _matches(row: Row, selector: str) -> bool:
     """A selector reads `column=value|value;column=value`."""
     conditions = (condition.split("=") for condition in selector.split(";"))
