@@ -18,6 +18,7 @@ from idiolect.forensic.reference import (
     Whitening,
     logistic,
 )
+from idiolect.forensic.verdicts import validation_in_words
 from idiolect.methods.models import CosineModel
 
 RANDOM = np.random.default_rng(0)
@@ -113,3 +114,18 @@ def test_the_validation_is_what_new_cases_get(signal, authors):
         stated.append(scale.validation()["cllr"])
     assert np.mean(found) == pytest.approx(np.mean(stated), abs=0.15)
     assert np.mean(found) < 0.7 if signal else 0.98 < np.mean(found) < 1.1
+
+
+def test_a_ratio_comes_with_the_rate_of_the_error_that_it_could_be():
+    rows = [(a, text(a, n)) for a in range(60) for n in range(6)]
+    population = Population.of_corpus(pd.DataFrame(rows, columns=["author", "text"]))
+    reference = Reference(CosineModel(Planted(0.3)), population)
+    scale = reference.for_case([text(5000, n) for n in range(3)], [text(5000, 7)])
+    trials = scale.validated
+    same = sorted(trials["score"][trials["same"]])
+    low, high = same[9], same[-10]
+    assert -scale.bound < scale.unbounded(low) < 0 < scale.unbounded(high) < scale.bound
+    against, towards = (validation_in_words(scale.validation(score)) for score in (low, high))
+    assert against.endswith(f"comes up in {10 / len(same):.1%} of the same-author trials.")
+    wrongly_high = (trials["score"][~trials["same"]] >= high).mean()
+    assert towards.endswith(f"reach this ratio in {wrongly_high:.1%} of their trials.")

@@ -387,11 +387,12 @@ class Scale:
         reaching = {}
         if score is not None:
             # At the bound, every trial that gets there reaches the ratio that is stated.
-            reached = self.bounded(self.unbounded(trials["score"])) >= self.bounded(
-                self.unbounded(score)
-            )
+            ratios, stated = (self.bounded(self.unbounded(s)) for s in (trials["score"], score))
+            reached = ratios >= stated
             reaching["different_authors_reaching"] = float(reached[~same].mean())
             reaching["same_author_reaching"] = float(reached[same].mean())
+            if stated < 0:  # this ratio misleads when the author is the same
+                reaching["same_author_as_low"] = float((ratios[same] <= stated).mean())
         used = np.isin(self.drawn.members, self.members)
         sides = self.drawn.longer, self.drawn.shorter
         words = [[sum(map(self.reference.words_of, side)) for side in role] for role in sides]

@@ -73,7 +73,9 @@ def validation_in_words(validation: Mapping[str, Any]) -> str:
         f"Validated on {validation[unit]} {unit}, in {validation['same_author_trials']:,} "
         f"same-author and {trials:,} different-author trials: Cllr is {validation['cllr']:.2f}."
     )
-    if (share := validation.get("different_authors_reaching")) is not None:
+    if (share := validation.get("same_author_as_low")) is not None:
+        text += f" A ratio this low comes up in {share:.1%} of the same-author trials."
+    elif (share := validation.get("different_authors_reaching")) is not None:
         text += f" Different authors reach this ratio in {share:.1%} of their trials."
     if weights := validation.get("weights"):
         used = (f"{part} {weight:.0%}" for part, weight in weights.items() if weight >= 0.005)
