@@ -9,10 +9,10 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import pandas as pd
 from tokenizers import Tokenizer
 
 import idiolect
+from idiolect.frames import read_frame
 from measure import timed
 
 ROUNDS = 5
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("model", type=Path, help="a folder from `idiolect train`")
     parser.add_argument("corpus", type=Path, help="a Parquet file with `author` and `text`")
     given = parser.parse_args()
-    texts = pd.read_parquet(given.corpus)["text"].tolist()
+    texts = read_frame(given.corpus)["text"].tolist()
     with TemporaryDirectory() as name:
         sides = [Path(name, f"{side}.txt") for side in "ab"]
         for path, text in zip(sides, texts, strict=False):

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import pandas as pd
 import torch
 
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.nn.device import DTYPES, choose_device, fastest_precision
 from idiolect.nn.embedders import TextEncoder
@@ -56,7 +56,7 @@ def main() -> None:
         sys.exit("The baseline is missing: pip install sentence-transformers")
     texts = simulate_texts(given.texts)
     if given.corpus:
-        texts = list(pd.read_parquet(given.corpus)["text"].sample(given.texts, random_state=0))
+        texts = list(read_frame(given.corpus)["text"].sample(given.texts, random_state=0))
     with TemporaryDirectory() as name:
         if not given.encoder:
             build_encoder(Path(name), 12)

@@ -27,6 +27,7 @@ from sklearn.preprocessing import normalize
 
 import training
 from idiolect.experiments.probes.trials import Context, probe_rows
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.models import load_model
 from idiolect.methods.siamese import AttentionPooling
@@ -126,7 +127,7 @@ def check_recipe(task: Task, recipe: str) -> str:
         gap = np.abs(objective.dev_scores() - dev.score).max()
         expect(gap < 0.02, f"scores differ by {gap:.3f} once the model is saved and loaded")
     few = dev[:PAIRS_ON_THE_CPU]
-    texts = pd.read_parquet(task.corpus).text
+    texts = read_frame(task.corpus).text
     pairs = TextPairs.of(zip(texts[few.a], texts[few.b], strict=True))
     gap = np.abs(load_model(task.output, Hardware(CORES)).score(pairs) - few.score).max()
     expect(gap < 0.05, f"scores differ by {gap:.3f} on the CPU")
@@ -137,7 +138,7 @@ def check_recipe(task: Task, recipe: str) -> str:
 def check_probes(task: Task) -> str:
     settings = CONFIG["probes"] | {"seeds": 1, "epochs": 1, "head_epochs": 1}
     groups = task.output / "groups.parquet"
-    pd.read_parquet(task.corpus)[:64].to_parquet(groups)
+    read_frame(task.corpus)[:64].to_parquet(groups)
     for family, folder in {
         "finetuned": task.pretrained[0],
         "frozen": task.output / "siamese",

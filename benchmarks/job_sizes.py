@@ -14,6 +14,7 @@ import pandas as pd
 
 from idiolect.experiments.probes import NEEDS
 from idiolect.experiments.probes.trials import Context, probe_rows
+from idiolect.frames import read_frame
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.text import stylometry
 from idiolect.workflow.pipeline import Task, score_pairs, train_model
@@ -31,9 +32,7 @@ stylometry.TEXTS_TO_FIT = 1000
 def write_data(source: Path, distinct: int, texts: int, folder: Path) -> None:
     """Both sizes repeat the same `distinct` texts, or one very long text would pass for growth.
     No row is in two pairs, which is the dearest case. The test pairs are the training pairs."""
-    corpus = pd.read_parquet(source, columns=["author", "text"]).sort_values(
-        "author", kind="stable"
-    )
+    corpus = read_frame(source, columns=["author", "text"]).sort_values("author", kind="stable")
     if len(corpus) < distinct + DEV_TEXTS:
         raise SystemExit(f"{source} has fewer than {distinct + DEV_TEXTS:,} texts.")
     rows = [*np.arange(texts) % distinct, *range(distinct, distinct + DEV_TEXTS)]

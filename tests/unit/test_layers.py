@@ -11,8 +11,8 @@ from idiolect.workflow.digests import imports_in
 
 # Each may import from those before it.
 LAYERS = (
-    *("errors", "files", "seeds", "progress", "jobs", "machine", "definitions", "config"),
-    *("corpus", "text", "nn", "methods", "evaluation"),
+    *("errors", "files", "frames", "seeds", "progress", "jobs", "machine", "definitions"),
+    *("config", "corpus", "text", "nn", "methods", "evaluation"),
     *("fingerprints", "forensic", "report", "exploration", "experiments", "workflow"),
     *("api", "adapter", "cli", "__main__", "__init__"),
 )

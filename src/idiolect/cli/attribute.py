@@ -22,6 +22,7 @@ from idiolect.forensic.closed import ClosedSet
 from idiolect.forensic.population import documents_by_author
 from idiolect.forensic.reference import Reference
 from idiolect.forensic.verdicts import NOT_GRADED, ratio, validation_in_words
+from idiolect.frames import read_frame
 from idiolect.workflow.opening import opened, read_texts
 
 Answer = dict[str, Any]
@@ -145,7 +146,7 @@ def execute(given: Namespace) -> None:
         model.calibrated()
     with opened(given.known, vars(given)) as corpus:
         corpus.funnel.require_authors(1, "to compare with")
-        texts = pd.read_parquet(corpus.cleaned, columns=["author", "thread", "document", "text"])
+        texts = read_frame(corpus.cleaned, columns=["author", "thread", "document", "text"])
     texts["text"] = model.prepared(texts["text"])
     known, holders = without_copies(texts.groupby("author")["text"].agg(list).to_dict(), sides)
     texts = texts[texts["text"].isin({text for own in known.values() for text in own})]

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
 from idiolect.api import Model
@@ -20,6 +19,7 @@ from idiolect.exploration.collection import collect
 from idiolect.exploration.folder import PAGE, require_usable, write_folder
 from idiolect.files import files_under
 from idiolect.forensic.closed import ClosedSet
+from idiolect.frames import read_frame
 from idiolect.workflow.opening import opened, read_texts
 
 log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def execute(given: Namespace) -> None:
     }
     with opened(given.corpus, vars(given)) as corpus:
         corpus.funnel.require_authors(2, "to explore")
-        texts = pd.read_parquet(corpus.cleaned)
+        texts = read_frame(corpus.cleaned)
     collection = collect(texts, questioned, model.prepared, given.sample_words, given.max_documents)
     del texts
     pa.default_memory_pool().release_unused()  # the method needs it, and does not use Arrow

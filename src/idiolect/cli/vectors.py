@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -16,6 +15,7 @@ from idiolect.errors import IdiolectError
 from idiolect.evaluation.sides import TEXTS_PER_CALL, text_vectors
 from idiolect.files import atomically
 from idiolect.forensic.profiles import profiles
+from idiolect.frames import read_frame
 from idiolect.progress import progress
 from idiolect.text.datasets import LabelledPairs, equal_error_threshold, row_products, unit_rows
 from idiolect.workflow.opening import opened
@@ -83,7 +83,7 @@ def profile(given: Namespace) -> None:
     model = Model(given.model, **dict(given.set))
     with opened(given.corpus, vars(given)) as corpus:
         corpus.funnel.require_authors(2, "to compare authors")
-        texts = pd.read_parquet(corpus.cleaned, columns=["text_id", "author", "time", "text"])
+        texts = read_frame(corpus.cleaned, columns=["text_id", "author", "time", "text"])
     author = None if given.author is None else find_author(given.author, set(texts["author"]))
     written, threshold = texts["text"].tolist(), model.description.threshold
     if model.is_untrained:

@@ -109,12 +109,13 @@ def unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
 def parquet_records(member: Member) -> Iterator[dict[str, Any]]:
     def records() -> Iterator[dict[str, Any]]:
         with member.seekable() as stream:
-            file = pq.ParquetFile(stream)
+            # No Arrow thread may hold a Python file: see `frames.read_frame`.
+            file = pq.ParquetFile(stream, pre_buffer=False)
             groups = map(file.metadata.row_group, range(file.num_row_groups))
             member.expansion.expect(sum(group.total_byte_size for group in groups))
             if not file.metadata.num_rows:  # an empty part of a partitioned table
                 yield dict.fromkeys(file.schema_arrow.names)
-            for batch in file.iter_batches(ROWS_PER_BATCH):
+            for batch in file.iter_batches(ROWS_PER_BATCH, use_threads=False):
                 member.expansion.count(batch.nbytes)
                 yield from batch.to_pylist()
 

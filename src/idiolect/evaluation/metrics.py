@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from idiolect.corpus.schema import CELLS
 from idiolect.evaluation.rows import Row, resampled, training_behind
+from idiolect.frames import read_frame
 from idiolect.methods.folder import read_description
 from idiolect.seeds import derive_seed
 
@@ -86,7 +87,7 @@ def score_row(
 ) -> Row:
     """A training's row in a table of scores. `fact` adds one of the facts in its model.json."""
     model = read_description(run.folder)
-    test = pd.read_parquet(run.scores, filters=[("split", "==", "test")])
+    test = read_frame(run.scores, filters=[("split", "==", "test")])
     row: Row = {"corpus": run.corpus, **run.labels}
     remark = None
     if by_cell:

@@ -26,6 +26,7 @@ from idiolect.experiments.base import (
     Table,
 )
 from idiolect.files import read_json
+from idiolect.frames import read_frame
 from idiolect.report.claims import Rows
 from idiolect.report.findings import (
     LEAKS,
@@ -163,8 +164,8 @@ def _domain_auc(texts: pd.DataFrame) -> float:
 
 
 def audit_rows(corpus: Path, splits: Path, pairs: Path, funnel: list[Row]) -> list[Row]:
-    texts = _marks(corpus).join(pd.read_parquet(splits).set_index("author"), on="author")
-    test = pd.read_parquet(pairs, filters=[("split", "==", "test")])
+    texts = _marks(corpus).join(read_frame(splits).set_index("author"), on="author")
+    test = read_frame(pairs, filters=[("split", "==", "test")])
     positives, copies = test[test["same_author"]], texts.groupby("group")
     a, b = (texts.loc[positives[side]].reset_index() for side in "ab")
     dropped = {row["step"]: row["texts_dropped"] for row in funnel}

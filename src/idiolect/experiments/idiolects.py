@@ -32,6 +32,7 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
+from idiolect.frames import read_frame
 from idiolect.methods.folder import Description, read_description
 from idiolect.report.claims import (
     ZHU_JURGENS,
@@ -165,7 +166,7 @@ def read_embeddings(path: Path) -> tuple[pd.DataFrame, Vectors]:
         rows = flat.to_numpy().reshape(-1, width)
         vectors[start : start + len(rows)] = rows
         start += len(rows)
-    return pd.read_parquet(path, columns=["text_id", "author"]), vectors
+    return read_frame(path, columns=["text_id", "author"]), vectors
 
 
 def score_authors(
@@ -247,7 +248,7 @@ def _extremes(table: pd.DataFrame, score: str) -> dict[str, Row]:
 def _distinctive_texts(scored: Scored, corpus: Path) -> Iterator[Row]:
     ends = _extremes(scored.texts, "distinctiveness")
     for end, row in ends.items():
-        found = pd.read_parquet(corpus, filters=[("text_id", "==", row["text_id"])]).iloc[0]
+        found = read_frame(corpus, filters=[("text_id", "==", row["text_id"])]).iloc[0]
         ties = int((scored.texts["distinctiveness"] == row["distinctiveness"]).sum())
         yield (
             {"model": scored.name, "extreme": end, "distinctiveness": row["distinctiveness"]}
@@ -265,9 +266,7 @@ def _consistent_authors(scored: Scored, corpus: Path) -> Iterator[Row]:
     )
     ends = _extremes(scored.authors, score)
     for end, row in ends.items():
-        written = pd.read_parquet(
-            corpus, columns=["text"], filters=[("author", "==", row["author"])]
-        )
+        written = read_frame(corpus, columns=["text"], filters=[("author", "==", row["author"])])
         for text in written["text"][:TEXTS_SHOWN]:
             yield (
                 {"model": scored.name, "extreme": end, "consistency": row[score]}
@@ -301,7 +300,7 @@ def describe_idiolects(
     corpus: Path, folders: list[Path], authors: list[Path], texts: list[Path], models: list[str]
 ) -> dict[str, list[Row]]:
     scored = [
-        Scored(name, read_description(folder), pd.read_parquet(by_author), pd.read_parquet(by_text))
+        Scored(name, read_description(folder), read_frame(by_author), read_frame(by_text))
         for name, folder, by_author, by_text in zip(models, folders, authors, texts, strict=True)
     ]
     return idiolect_tables(scored, corpus)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
@@ -33,6 +32,7 @@ from idiolect.experiments.population import (
 )
 from idiolect.fingerprints.similarity import Graph, Similarity
 from idiolect.fingerprints.vectors import read_fingerprints, read_note
+from idiolect.frames import read_frame
 
 
 class Settings(TypedDict):
@@ -113,7 +113,7 @@ def trace_influence(
         rows: list[Row] = [{"note": notes(note, not_run(reason))}]
         return dict.fromkeys(("influence", "doppelgangers", "neighbours"), rows)
 
-    people = pd.read_parquet(authors)
+    people = read_frame(authors)
     names = [*people["author"]] if show_names else [f"author {n}" for n in people["number"]]
     degrees, strengths = _write_backbone(graph, settings["alpha"], backbone)
     size = {"authors": graph.size, "backbone_edges": int(degrees.sum()) // 2}

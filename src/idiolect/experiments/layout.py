@@ -27,6 +27,7 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model, scores_of
@@ -104,7 +105,7 @@ def remove_layout(
         model = load_model(folder, hardware)
     except Unsupported:
         return [training_behind(description)]
-    test = pd.read_parquet(pairs, filters=[("split", "==", "test")])
+    test = read_frame(pairs, filters=[("split", "==", "test")])
     (written, _), rows = with_texts(test, corpus), []
     for removed, remove in REMOVALS.items():
         texts = [remove(text) for text in written.texts]

@@ -29,6 +29,7 @@ from idiolect.experiments.base import (
     Section,
     Step,
 )
+from idiolect.frames import read_frame
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
@@ -149,9 +150,9 @@ def partition_authors(
     texts: dict[str, list[Text]] = defaultdict(list)
     for text in read_text_index(corpus):
         texts[text.author].append(text)
-    dev = pd.read_parquet(main_pairs, filters=[("split", "==", "dev")])
+    dev = read_frame(main_pairs, filters=[("split", "==", "dev")])
     test = pa.Table.from_pandas(dev.assign(split="test"), PAIRS, preserve_index=False)
-    scored = pd.read_parquet(authors)
+    scored = read_frame(authors)
     for partition, path in outputs.items():
         try:
             tercile = tercile_of(scored, partition, seed)

@@ -40,6 +40,7 @@ from idiolect.experiments.population import (
 from idiolect.fingerprints.documents import Writing
 from idiolect.fingerprints.terms import count_terms, words
 from idiolect.fingerprints.vectors import Fingerprints, read_fingerprints, read_note
+from idiolect.frames import read_frame
 from idiolect.report.figures import COLOURS, MARKERS, numbers, panel_each
 
 if TYPE_CHECKING:
@@ -192,7 +193,7 @@ def find_sociolects(
     clusters, agreed = pd.Series(labels, writing.authors["author"]), []
     for name, path in attributes.items():
         try:
-            found = agreement(clusters, pd.read_parquet(path)) | {"note": note}
+            found = agreement(clusters, read_frame(path)) | {"note": note}
         except Unsupported as reason:
             found = {"note": notes(note, not_run(reason))}
         agreed.append({"attribute": name, "clusters": len(described)} | found)

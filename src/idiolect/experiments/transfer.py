@@ -41,6 +41,7 @@ from idiolect.experiments.base import (
 )
 from idiolect.forensic.population import Population
 from idiolect.forensic.reference import Reference, TooSmall
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model
@@ -103,7 +104,7 @@ AUTHORS_READ = 20  # times those needed, of whom enough have the texts for a cas
 def _sample(corpus: Path, authors: pd.Series, count: int, random: Random) -> pd.DataFrame:
     """The texts of so many of these authors, who come in random order."""
     chosen = random.sample(sorted(authors), min(count, len(authors)))
-    texts = pd.read_parquet(corpus, filters=[("author", "in", chosen or [""])])
+    texts = read_frame(corpus, filters=[("author", "in", chosen or [""])])
     texts["text"] = texts["text"].map(without_layout)
     turns = {author: turn for turn, author in enumerate(chosen)}
     return texts.sort_values("author", key=lambda names: names.map(turns), kind="stable")
@@ -179,7 +180,7 @@ def _rows(
     settings: Settings,
     random: Random,
 ) -> Iterator[Row]:
-    authors = pd.read_parquet(splits)
+    authors = read_frame(splits)
     tested, others = (
         authors["author"][(authors["split"] == "test") == held] for held in (True, False)
     )

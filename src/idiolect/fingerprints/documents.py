@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.models import load_model
 from idiolect.progress import progress
@@ -46,9 +47,9 @@ class Writing:
 
     def __init__(self, texts: Path, authors: Path) -> None:
         self.texts = texts
-        self.authors = pd.read_parquet(authors)
+        self.authors = read_frame(authors)
         self.held_out = int(self.authors["held_out"].sum())
-        self.index = pd.read_parquet(texts, columns=["text_id", "author", "time"])
+        self.index = read_frame(texts, columns=["text_id", "author", "time"])
 
     def by_first(self, authors: int) -> pd.DataFrame:
         return self.index[self.index["author"] < authors]

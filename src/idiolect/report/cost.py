@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from idiolect.corpus.words import WORD_OR_MARK
 from idiolect.files import read_json
+from idiolect.frames import read_frame
 from idiolect.methods.folder import read_description
 
 SCORING_SHARE = 1 / 3  # of a training pair's time: a forward pass and no backward one
@@ -29,7 +28,7 @@ def project_cost(
         model, job = read_description(folder), read_json(record)
         if not (speed := job.get("training_pairs_a_second")):
             continue
-        lengths = pd.read_parquet(corpus, columns=["text"])["text"].map(WORD_OR_MARK.findall)
+        lengths = read_frame(corpus, columns=["text"])["text"].map(WORD_OR_MARK.findall)
         tokens = lengths.map(len).clip(upper=model.settings["max_tokens"]).mean()
         processes = job.get("processes", 1)
         per_token.setdefault(model.recipe, speed * tokens / processes)

@@ -4,11 +4,10 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from idiolect.config.checks import existing
 from idiolect.evaluation.problems import read_solved_problems
 from idiolect.forensic.population import Population
+from idiolect.frames import read_frame
 from idiolect.workflow.opening import opened
 
 
@@ -20,5 +19,5 @@ def read_population(
     if problems := read_solved_problems(path):
         return Population.of_problems(problems).prepared(prepare)
     with opened(path, options) as corpus:
-        texts = pd.read_parquet(corpus.cleaned, columns=["author", "thread", "document", "text"])
+        texts = read_frame(corpus.cleaned, columns=["author", "thread", "document", "text"])
     return Population.of_corpus(texts).prepared(prepare)

@@ -22,6 +22,7 @@ from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.sides import with_texts
 from idiolect.files import digest_of, files_under, sha256_of
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import Description, read_description, write_description
 from idiolect.methods.models import LayoutBlind, fit_model, load_model, save_model, scores_of
@@ -54,12 +55,12 @@ class Task:
 
     def read_split(self, split: str, limit: int | None = None) -> LabelledPairs:
         require_supported(self.pairs)
-        table = pd.read_parquet(self.pairs, filters=[("split", "==", split)])
+        table = read_frame(self.pairs, filters=[("split", "==", split)])
         table = table.iloc[sample_of_pairs(len(table), limit, split)]
         pairs, ids = with_texts(table, self.corpus)
         authors = np.empty(len(ids), np.int64)
         authors[pairs.rows.ravel()] = numbered(table[["author_a", "author_b"]].to_numpy().ravel())
-        domains = pd.read_parquet(self.corpus, columns=["text_id", "domain"]).set_index("text_id")
+        domains = read_frame(self.corpus, columns=["text_id", "domain"]).set_index("text_id")
         labels = table["same_author"].to_numpy(copy=True), authors, numbered(domains["domain"][ids])
         return LabelledPairs(pairs.texts, pairs.rows, pairs.same_domain, *labels)
 
@@ -109,7 +110,7 @@ def scored_by(
 
 def score_pairs(folder: Path, corpus: Path, pairs: Path, hardware: Hardware) -> pd.DataFrame:
     """The development and test pairs, each with its `score`."""
-    held_out = pd.read_parquet(pairs, filters=[("split", "!=", "train")])
+    held_out = read_frame(pairs, filters=[("split", "!=", "train")])
     description = read_description(folder)
     if "unsupported" in description.facts:
         return held_out[:0].assign(score=0.0)

@@ -5,13 +5,12 @@ from pathlib import Path
 from time import process_time
 from typing import Any
 
-import pandas as pd
-
 from idiolect.corpus.words import count_words, first_words
 from idiolect.definitions import imported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run, notes, training_behind
 from idiolect.forensic.reference import TooSmall
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model, untrained_method
@@ -40,7 +39,7 @@ def score_benchmark(
     settings: Mapping[str, Any] | None = None,
 ) -> list[Row]:
     """It takes a trained model's `folder`, or the `recipe` of a method that needs no training."""
-    table, about = pd.read_parquet(texts), dict[str, object](words_read="all")
+    table, about = read_frame(texts), dict[str, object](words_read="all")
     if max_words and table["text"].map(count_words).max() > max_words:
         table["text"] = [middle_words(text, max_words) for text in table["text"]]
         about["words_read"] = max_words

@@ -17,6 +17,7 @@ from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run
 from idiolect.experiments.probes import Probed
 from idiolect.experiments.probes.groups import keep_largest, labels_of, spread_sample
+from idiolect.frames import read_frame
 
 COMMONEST = {"word": 1000, "mark": 40}
 LISTED = {"word": 6, "mark": 2, "habit": 2}  # for each group
@@ -118,7 +119,7 @@ def group_differences(
     corpus: Path, side: Sequence[Path], attribute: str, settings: Probed, seed: int
 ) -> list[Row]:
     """No model takes part, so the authors of every split count."""
-    texts = pd.read_parquet(corpus, columns=["author", "domain", "item", "text"])
+    texts = read_frame(corpus, columns=["author", "domain", "item", "text"])
     try:
         labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
         grouped = spread_sample(keep_largest(labelled, MOST_GROUPS), MOST_TEXTS, seed)

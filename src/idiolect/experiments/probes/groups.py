@@ -14,6 +14,7 @@ from idiolect.corpus.unsupported import write_unsupported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run
 from idiolect.experiments.probes import SHUFFLED, Probed
+from idiolect.frames import read_frame
 
 FEWEST_AUTHORS = 4  # in a group, so that both sides of a split can have some
 
@@ -90,7 +91,7 @@ def spread_sample(texts: pd.DataFrame, limit: int | None, seed: int) -> pd.DataF
 def labels_of(
     texts: pd.DataFrame, attribute: str, side: Sequence[Path], settings: Probed, seed: int
 ) -> pd.Series:
-    table = pd.concat(map(pd.read_parquet, side), ignore_index=True) if side else None
+    table = pd.concat(map(read_frame, side), ignore_index=True) if side else None
     by = {"ses": by_ses, SHUFFLED: by_ses, "domain": by_domain}.get(attribute, by_attribute)
     labels = by(texts, table, settings).dropna()
     if attribute != SHUFFLED:

@@ -11,6 +11,7 @@ from scipy.stats import mannwhitneyu
 from idiolect.corpus.unsupported import require_supported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run
+from idiolect.frames import read_frame
 from idiolect.progress import progress
 
 MEASURES = {
@@ -48,7 +49,7 @@ def readability_rows(groups: Path) -> list[Row]:
     """Of more than two groups, the two with the most authors are compared."""
     try:
         require_supported(groups)
-        texts = pd.read_parquet(groups)
+        texts = read_frame(groups)
         largest = sorted(texts.groupby("label")["author"].nunique().nlargest(2).index)
         if len(largest) < 2:
             raise Unsupported("`probed.max_texts` leaves only one group")

@@ -18,6 +18,7 @@ from idiolect.definitions import imported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run, notes, resampled
 from idiolect.experiments.probes import FAMILIES, Probes
+from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.progress import progress
 from idiolect.seeds import derive_seed
@@ -141,7 +142,7 @@ def _measured(texts: pd.DataFrame, family: str, context: Context, seed: int) -> 
 def probe_rows(groups: Path, family: str, context: Context, seed: int) -> list[Row]:
     try:
         require_supported(groups)
-        return list(_measured(pd.read_parquet(groups), family, context, seed))
+        return list(_measured(read_frame(groups), family, context, seed))
     except Unsupported as reason:
         return [
             {"classifier": name, "note": not_run(reason)} for name in FAMILIES[family].classifiers
