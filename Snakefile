@@ -25,6 +25,7 @@ onstart:
         refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")
     for path in EXHIBITS.remove_leftovers(Path(RESULTS)):
         print(f"Removed {path}, which the study no longer has.", file=sys.stderr)
+    stop_when_told()
     if workflow.local_exec:
         wake_only_for_jobs()
         fork_scripts()

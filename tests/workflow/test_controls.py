@@ -78,3 +78,22 @@ def test_a_full_disk_and_a_kill_in_an_odd_folder_leave_the_same_tables(unrun, fi
     for table in expected:
         assert (results / "tables" / table.name).read_text() == table.read_text()
     assert not list(results.glob("checkpoints/*/*"))
+
+
+def test_a_run_that_is_told_to_stop_while_it_books_a_job_ends(unrun, tmp_path):
+    project = unrun.copy(tmp_path / "stopped")
+    project.edit(
+        "Snakefile",
+        "        fork_scripts()\n",
+        "        fork_scripts()\n"
+        "        from signal import SIGTERM, raise_signal\n"
+        "        book = workflow.scheduler._finish_jobs\n"
+        "        workflow.scheduler._finish_jobs = lambda: (raise_signal(SIGTERM), book())\n",
+    )
+    with project.start() as process:
+        try:
+            output, _ = process.communicate(timeout=300)
+        finally:
+            process.kill()
+    assert "Will exit after finishing currently running jobs" in output
+    assert not list(project.folder.glob(".snakemake/locks/*.lock"))

@@ -1,8 +1,15 @@
-# Spares a run on one machine most of the time that Snakemake takes around its jobs.
+# Changes to how Snakemake schedules and starts jobs, mostly to spare a run on one machine time.
+
+import threading
 
 from snakemake.script import PythonScript
 
 from idiolect.workflow import forks
+
+
+def stop_when_told():
+    """SIGTERM's handler takes the scheduler's lock, which the thread that it interrupts may hold."""
+    workflow.scheduler._lock = threading.RLock()
 
 
 def wake_only_for_jobs():
