@@ -86,6 +86,27 @@ def test_an_edit_changes_the_digest_if_and_only_if_the_job_uses_that_line(
     assert (trees[0] != trees[1]) == line.endswith("# used")
 
 
+@pytest.mark.parametrize("file", ["PKG.py", "PKG/__init__.py"])
+def test_what_pip_installed_on_the_path_is_a_library_and_its_neighbour_is_not(
+    package, tmp_path, file
+):
+    own = package({"site/PKG.py": "value = 1"})
+    script = f"import PKG, {own}\nprint(PKG.value, {own}.value)"
+    record = f"{file},sha256=,9\nPKG-1.dist-info/RECORD,,"
+    files = {"script.py": script, f"site/{file}": "value = 1"}
+    name = package(files | {"site/PKG-1.dist-info/RECORD": record})
+    sys.path.append(str(tmp_path / "site"))
+    found = reach(tmp_path / f"script_{name}.py")
+    assert (found.libraries, set(found.modules)) == ({name}, {own})
+
+
+def test_a_long_chain_of_definitions_is_followed_to_its_end(package, tmp_path):
+    chain = "\n".join(f"def f{n}(): return f{n + 1}()" for n in range(1000))
+    name = package({"script.py": "from PKG import f0", "PKG.py": chain})
+    found = reach(tmp_path / f"script_{name}.py")
+    assert sum(module == name for module, _ in found.trees) == 1000
+
+
 DECLARING = """
 import no_such_library
 from math import sqrt

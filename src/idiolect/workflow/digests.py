@@ -8,6 +8,7 @@ libraries that those use.
 from __future__ import annotations
 
 import ast
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -95,6 +96,13 @@ def _source(module: str) -> Path | None:
 
 
 @cache
+def _installed_in(folder: Path) -> set[str]:
+    """The packages and modules that pip put there, as in a cluster's module or with `--user`."""
+    records = [path.read_text("utf-8", "replace") for path in folder.glob("*.dist-info/RECORD")]
+    return {name for record in records for name in re.findall(r"^\w+", record, re.MULTILINE)}
+
+
+@cache
 def _needed(path: Path, name: str | None) -> list[Statement]:
     return [
         statement
@@ -117,6 +125,8 @@ class Reach:
     libraries: set[str] = field(default_factory=set)
     modules: dict[str, Path] = field(default_factory=dict)
     seen: set[str] = field(default_factory=set)
+    # A chain of definitions can be longer than Python lets a function recurse.
+    waiting: list[tuple[str, Path, str | None]] = field(default_factory=list)
 
     def _is_library(self, package: str) -> bool:
         if package in self.packages:
@@ -124,7 +134,8 @@ class Reach:
         path = _source(package)
         if path is None:  # it may be a folder of modules with no __init__.py
             return not any(Path(package).glob("*.py"))
-        return any(map(path.is_relative_to, INSTALLED))
+        folder = path.parents[path.stem == "__init__"]
+        return any(map(path.is_relative_to, INSTALLED)) or package in _installed_in(folder)
 
     def follow(self, address: str) -> None:
         """A definition, or a whole module. Importing a module runs its packages too."""
@@ -141,7 +152,8 @@ class Reach:
             if path := _source(module):
                 self.modules[module] = path
                 rest = names[depth:]
-                self.take(module, path, ".".join(rest) if rest not in ([], ["*"]) else None)
+                name = ".".join(rest) if rest not in ([], ["*"]) else None
+                self.waiting.append((module, path, name))
 
     def take(self, module: str, path: Path, name: str | None) -> None:
         """The statements that define the name, and those that run for their effect."""
@@ -166,7 +178,7 @@ class Reach:
     def _use(self, module: str, path: Path, name: str) -> None:
         if (mark := f"{module}:{name}") not in self.seen:
             self.seen.add(mark)
-            self.take(module, path, name)
+            self.waiting.append((module, path, name))
 
 
 def reach(script: Path, addresses: Iterable[str] = ()) -> Reach:
@@ -176,6 +188,8 @@ def reach(script: Path, addresses: Iterable[str] = ()) -> Reach:
     found.take("script", script, None)
     for address in addresses:
         found.follow(address)
+    while found.waiting:
+        found.take(*found.waiting.pop())
     return found
 
 
