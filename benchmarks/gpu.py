@@ -38,6 +38,7 @@ from idiolect.nn.objectives import accumulate
 from idiolect.nn.packed import compile_failure
 from idiolect.nn.pretrained import load_pretrained
 from idiolect.text.datasets import TextPairs
+from idiolect.text.tokens import Batch
 from idiolect.workflow.pipeline import Task, score_pairs, train_model
 from measure import CONFIG, CORES
 from simulated_encoder import build_encoder, simulate_texts
@@ -149,6 +150,18 @@ def check_probes(task: Task) -> str:
     return "fine-tuned and frozen classifiers fitted"
 
 
+def check_dropout(encoder: TextEncoder, batch: Batch) -> None:
+    """Gradient caching encodes a batch twice, and each pass has a compiled graph of its own."""
+
+    def encoded(seed: int, with_graph: bool) -> torch.Tensor:
+        torch.manual_seed(seed)
+        with torch.set_grad_enabled(with_graph):
+            return encoder.train()(batch).detach()
+
+    again, other = ((encoded(0, True) - encoded(seed, False)).norm() for seed in (0, 1))
+    expect(again < 0.2 * other, f"one seed's passes differ by {again:.3f}, two's by {other:.3f}")
+
+
 def check_against_fp32(task: Task, precision: str, compiles: bool) -> str:
     settings, results = settings_of("siamese"), []
     texts, same = simulate_texts(64), np.arange(32) % 2 == 0
@@ -165,6 +178,7 @@ def check_against_fp32(task: Task, precision: str, compiles: bool) -> str:
         # Random weights give every text nearly one vector, so compare what sets each apart.
         centred = normalize(vectors - vectors.mean(axis=0))
         results.append((training.first_gradient(encoder, backward), centred))
+    check_dropout(encoder, tokens.batch(np.arange(64)))
     if compiles and (cause := compile_failure()):
         raise (Failed if GPU else NotRun)(f"compiling failed: {cause}")
     (gradient, vectors), (fast_gradient, fast_vectors) = results

@@ -64,6 +64,19 @@ def test_packed_states_and_gradients_are_the_transformers_own(tmp_path, architec
     assert (gradient_of(network) - fast).norm() < 1e-4 * fast.norm()
 
 
+def test_in_16_bits_each_text_still_sees_only_itself(tmp_path, hardware):
+    folder = build_encoder(tmp_path, initializer_range=0.2)
+    base, device = load_pretrained(folder, WHOLE), choose_device(hardware, "bf16")
+    network, batch = base.transformer.eval().to(device.kind), uneven_batch(base.tokenizer)
+    found, real = packed.token_states(network, batch, device)
+    expected = network(device.put(batch.ids), real.long()).last_hidden_state
+    assert torch.cosine_similarity(found[real], expected[real]).min() > 0.995
+    found[real][:, 0].sum().backward()
+    fast = gradient_of(network)
+    expected[real][:, 0].sum().backward()
+    assert (gradient_of(network) - fast).norm() < 0.05 * fast.norm()
+
+
 @pytest.fixture
 def compile_with(monkeypatch):
     """Sets torch's compiler, in a process that has compiled nothing yet."""
