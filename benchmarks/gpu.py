@@ -158,7 +158,8 @@ def check_dropout(encoder: TextEncoder, batch: Batch) -> None:
         with torch.set_grad_enabled(with_graph):
             return encoder.train()(batch).detach()
 
-    again, other = ((encoded(0, True) - encoded(seed, False)).norm() for seed in (0, 1))
+    first = encoded(0, True)
+    again, other = ((first - encoded(seed, False)).norm() for seed in (0, 1))
     expect(again < 0.2 * other, f"one seed's passes differ by {again:.3f}, two's by {other:.3f}")
 
 
