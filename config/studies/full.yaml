@@ -21,6 +21,7 @@ recipes:
   contrastive: {batch_pairs: 64, epochs: 10}
 
 models:
-  sroberta-256: {recipe: siamese, batch_pairs: 256, micro_batch_pairs: 64, epochs: 5} # the paper's
+  # The paper's batch and epochs, in passes small enough to share a card.
+  sroberta-256: {recipe: siamese, batch_pairs: 256, micro_batch_pairs: 64, epochs: 5}
   # `contrastive` as it is before its first step: at this rate no weight moves.
   discriminant: {recipe: contrastive, learning_rate: 1.0e-20, epochs: 1}
