@@ -2,13 +2,14 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/lookups.smk"
 include: "workflow/rules/requests.smk"
 include: "workflow/rules/local.smk"
+include: "workflow/rules/failures.smk"
 include: "workflow/rules/retrieve.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/train.smk"

@@ -132,6 +132,35 @@ def test_a_source_replaced_by_an_older_file(project):
     assert project.pending(target) == {"read_source/shuffled.Books_5.json.gz"}
 
 
+def run_with_a_broken(project, rules, script, body="raise SystemExit(1)"):
+    """The script itself stays as it is, as when a job runs out of time or memory."""
+    (project.folder / "workflow/scripts/broken.py").write_text(body)
+    project.edit(f"workflow/rules/{rules}.smk", f"scripts/{script}.py", "scripts/broken.py")
+    output = project.run("--latency-wait", "0", succeeds=False)
+    project.edit(f"workflow/rules/{rules}.smk", "scripts/broken.py", f"scripts/{script}.py")
+    return output
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [("raise SystemExit(1)", "Error in rule train_model"), ("", "MissingOutputException")],
+    ids=["it fails", "its output never appears"],
+)
+def test_a_job_that_failed_with_a_new_setting_is_still_due(project, body, error):
+    as_before = "--config", "models={sbert: {alpha: 30}}"
+    project.configure({"models": {"sbert": {"alpha": 10}}})
+    assert error in run_with_a_broken(project, "train", "train_model", body)
+    assert project.pending() == trained("planted.sbert")
+    assert project.pending(*as_before) == set()  # the tables are still the old setting's
+
+
+def test_a_job_that_failed_on_a_new_input_is_still_due(project):
+    target = "results/controls/scores/shuffled/domain.parquet"
+    append_record(project.folder / "shuffled/categoryFilesSmall/Books_5.json.gz", b"{}\n")
+    assert "Error in rule clean_corpus" in run_with_a_broken(project, "corpus", "clean_corpus")
+    assert {"clean_corpus/shuffled", "score_pairs/shuffled.domain"} <= project.pending(target)
+
+
 def test_what_left_the_study_leaves_its_tables_and_figures(project):
     results = project.folder / "results/controls"
     (results / "figures/gone").mkdir(parents=True)
