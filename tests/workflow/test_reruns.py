@@ -2,6 +2,8 @@
 
 import gzip
 import os
+import signal
+from functools import partial
 
 import pytest
 
@@ -136,7 +138,9 @@ def run_with_a_broken(project, rules, script, body="raise SystemExit(1)"):
     """The script itself stays as it is, as when a job runs out of time or memory."""
     (project.folder / "workflow/scripts/broken.py").write_text(body)
     project.edit(f"workflow/rules/{rules}.smk", f"scripts/{script}.py", "scripts/broken.py")
-    output = project.run("--latency-wait", "0", succeeds=False)
+    # A shell starts its background commands deaf to Ctrl-C, and their children inherit that.
+    hearing = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    output = project.run("--latency-wait", "0", succeeds=False, preexec_fn=hearing)
     project.edit(f"workflow/rules/{rules}.smk", "scripts/broken.py", f"scripts/{script}.py")
     return output
 
@@ -152,6 +156,18 @@ def test_a_job_that_failed_with_a_new_setting_is_still_due(project, body, error)
     assert error in run_with_a_broken(project, "train", "train_model", body)
     assert project.pending() == trained("planted.sbert")
     assert project.pending(*as_before) == set()  # the tables are still the old setting's
+
+
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
+def test_a_job_that_was_stopped_with_a_new_setting_is_still_due(project, how):
+    as_before = "--config", "models={sbert: {alpha: 30}}"
+    lost = "results/controls/models/planted/sbert"
+    project.configure({"models": {"sbert": {"alpha": 10}}})
+    stop = f"import os, signal, time; os.killpg(0, signal.{how}); time.sleep(60)"
+    run_with_a_broken(project, "train", "train_model", stop)
+    assert project.pending() == trained("planted.sbert")
+    assert project.pending(*as_before) == set()
+    assert project.pending(lost, *as_before) == {"train_model/planted.sbert"}
 
 
 def test_a_job_that_failed_on_a_new_input_is_still_due(project):
