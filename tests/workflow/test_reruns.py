@@ -145,28 +145,27 @@ def run_with_a_broken(project, rules, script, body="raise SystemExit(1)"):
     return output
 
 
+STOP = "import os, signal, time; os.killpg(0, signal.{}); time.sleep(60)"
+
+
 @pytest.mark.parametrize(
-    ("body", "error"),
-    [("raise SystemExit(1)", "Error in rule train_model"), ("", "MissingOutputException")],
-    ids=["it fails", "its output never appears"],
+    ("body", "said"),
+    [
+        pytest.param("raise SystemExit(1)", "Error in rule train_model", id="it fails"),
+        pytest.param("", "MissingOutputException", id="its output never appears"),
+        *(
+            pytest.param(STOP.format(how), "rule train_model:", id=how)
+            for how in ("SIGINT", "SIGTERM", "SIGKILL")
+        ),
+    ],
 )
-def test_a_job_that_failed_with_a_new_setting_is_still_due(project, body, error):
-    as_before = "--config", "models={sbert: {alpha: 30}}"
-    project.configure({"models": {"sbert": {"alpha": 10}}})
-    assert error in run_with_a_broken(project, "train", "train_model", body)
-    assert project.pending() == trained("planted.sbert")
-    assert project.pending(*as_before) == set()  # the tables are still the old setting's
-
-
-@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_job_that_was_stopped_with_a_new_setting_is_still_due(project, how):
+def test_a_job_that_did_not_finish_with_a_new_setting_is_still_due(project, body, said):
     as_before = "--config", "models={sbert: {alpha: 30}}"
     lost = "results/controls/models/planted/sbert"
     project.configure({"models": {"sbert": {"alpha": 10}}})
-    stop = f"import os, signal, time; os.killpg(0, signal.{how}); time.sleep(60)"
-    run_with_a_broken(project, "train", "train_model", stop)
+    assert said in run_with_a_broken(project, "train", "train_model", body)
     assert project.pending() == trained("planted.sbert")
-    assert project.pending(*as_before) == set()
+    assert project.pending(*as_before) == set()  # the tables are still the old setting's
     assert project.pending(lost, *as_before) == {"train_model/planted.sbert"}
 
 
