@@ -25,7 +25,8 @@ corpus_defaults:
   date_order: null # dmy, mdy or ymd, where a table's dates do not show it
 
 # Per corpus. The columns that the `table` format reads: `auto` finds a usual name, null none.
-columns: {author: auto, text: auto, domain: auto, time: auto, thread: auto}
+# `item` (what a text reviews) and that item's `price` give the probe of socioeconomic status (SES).
+columns: {author: auto, text: auto, domain: auto, time: auto, thread: auto, item: null, price: null}
 
 cleaning: # per corpus
   # Case matters and * matches anything, so "*Bot" spares Talbot.
@@ -216,7 +217,7 @@ experiments: [
   split_half, stability, sociolects, influence, calibration, layout, transfer,
 ]
 
-analysed:
+analysed: # per corpus
   model: sroberta # of the authors' scores, the analogies and the probes
   retrained: null # on the terciles and in the sweep; null takes `model`
   ablated: [sroberta, sbert] # retrained on each perturbation
@@ -227,6 +228,9 @@ retraining: {}
 
 # Per corpus. In Tables 2, 3, 4 and 9, models of these recipes are tested on every author in turn.
 cross_validation: {recipes: [], folds: 4}
+
+# Per corpus. These recipes train in seconds, so a claim's verdict covers several trainings of each.
+several_seeds: {recipes: [static, ngram, tokengram], seeds: 3}
 
 function_words: null # a file of them; null takes config/function_words.txt
 
@@ -290,7 +294,7 @@ probes: # per corpus
   model: null # the frozen one; null takes `analysed.model`
   families: [lexical, stylometric, finetuned, frozen] # of classifiers
   words: 100 # every classifier reads this much of each text
-  seeds: 3
+  seeds: 3 # splits of the authors; up to 5,000 texts get at least 8, except in fine-tuning
   test_share: 0.25
   batch_texts: 32
   head_epochs: 10 # of the head on the frozen model

@@ -22,7 +22,7 @@ corpora:
     models: []
     experiments: [probes]
     probed: {extremes: 0.25, max_texts: 650, shuffled_ses: true}
-    probes: {model: static, families: [lexical, frozen], seeds: 4}
+    probes: {model: static, families: [lexical, frozen], batch_texts: 32}
 
 recipes:
   siamese: {layers: 1, learning_rate: 3.0e-5, batch_pairs: 16, epochs: 2, windows: 4}

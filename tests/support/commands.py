@@ -10,7 +10,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from random import Random
 
 from idiolect.cli.main import main
-from idiolect.corpus.simulated import write_text
+from idiolect.corpus.simulated import products, reviews, write_text
 from idiolect.jobs import logged_to
 
 
@@ -64,6 +64,22 @@ def write_posts(path, authors, each=6):
             for post in range(each):
                 about = f"{2020 + post * 3 // each}-03-04", f"f{post % 2}", "xy"[author % 2]
                 table.writerow([f"name{author}", *about, write_post(author, post % 2, random)])
+    return path
+
+
+def write_reviews(path, authors):
+    """Simulated reviews as a table of hotels, in which wealth sets the prices and the words."""
+    random = Random(1)
+    with path.open("w", newline="", encoding="utf-8") as file:
+        table = csv.writer(file)
+        table.writerow(["author", "city", "hotel", "rate", "text"])
+        for topic, city in enumerate(["Bonn", "Bern"]):
+            prices = {product["asin"]: product["price"] for product in products(topic)}
+            for review in reviews(topic, authors, random):
+                hotel = review["asin"]
+                table.writerow(
+                    [review["reviewerID"], city, hotel, prices[hotel], review["reviewText"]]
+                )
     return path
 
 

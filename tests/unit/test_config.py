@@ -41,7 +41,7 @@ def test_the_paper_study_has_the_papers_settings():
         ({"models": {"sroberta": None}}, "'analysed.model' is 'sroberta'"),
         ({"models": {"untrained": {"like": "glad"}}}, "'models.untrained.like' is 'glad'"),
         ({"models": {"sbert": {"view": "tokens"}}}, "'models.sbert.windows' should be 1"),
-        ({"models": {"static.tokens": {}}}, "needs the name 'static.tokens'"),
+        ({"models": {"static.function": {}}}, "needs the name 'static.function'"),
         ({"experiments": ["probe"]}, "'experiments'.*nearest valid one is 'probes'"),
         ({"analysed": {"ablated": ["glad"]}}, "'analysed.ablated' is 'glad'"),
         ({"analysed": {"compared": ["lstm-robert"]}}, "nearest valid one is 'lstm-roberta'"),
@@ -64,7 +64,7 @@ def test_the_paper_study_has_the_papers_settings():
         (mail(source="https://host.invalid/{part}"), "lists no `parts`"),
         (mail(source=["npm:a", "npm:a"]), "names npm:a twice"),
         (mail(source="npm:other"), "Unknown setting 'corpora.mail.checksums.stdlib"),
-        (mail(prices="npm:a"), "only the amazon format has prices"),
+        (mail(prices="npm:a"), "only the amazon format has files of prices"),
         ({"corpora": {"new": {"format": "mail"}}}, "'corpora.new.source' is missing"),
     ],
 )

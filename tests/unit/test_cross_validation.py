@@ -81,6 +81,6 @@ def test_only_the_retrainings_of_the_listed_recipes_are_cross_validated():
     study = planned({"cross_validation": {"recipes": ["static"]}})
     folded = {
         table: {study.models[row.run].recipe for _, row in study.score_rows(table) if row.in_folds}
-        for table in ("verification", "partitions", "tokenizers", "ordering", "hyperparameters")
+        for table in ("verification", "partitions", "tokenizers", "word_classes", "hyperparameters")
     }
     assert [*folded.values()] == [set(), set(), set(), {"static"}, {"static"}]

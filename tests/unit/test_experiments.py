@@ -12,7 +12,8 @@ SROBERTA_ALONE = {"analysed": {"ablated": ["sroberta"]}}
 
 
 def runs(study, table):
-    return [row.run for corpus, row in study.score_rows(table) if corpus in ("amazon", "mail")]
+    rows = study.score_rows(table)
+    return [row.run for corpus, row in rows if corpus in ("amazon", "mail") and row.seed == 1]
 
 
 def test_identical_runs_are_trained_once():
@@ -71,6 +72,23 @@ def test_a_new_model_can_be_the_analysed_one(model):
         models = [study.models[run] for run in set(runs(study, table))]
         assert [(own.recipe, own.settings["max_pairs"]) for own in models] == [(model, 192)] * size
     assert study.corpora["mail"].plan.planner.encoder_of(model).settings["layers"] == 1
+
+
+def test_only_quick_models_get_further_seeds_each_with_its_own_pairs():
+    analysed = {"ablated": ["sroberta", "static"], "retrained": "static"}
+    study = planned({"study": "paper", "analysed": analysed})
+    rows = [row for corpus, row in study.score_rows("word_classes") if corpus == "amazon"]
+    assert [row.seed for row in rows] == [1, 1, 1] + [1, 2, 3] * 3
+    seeds = [study.models[row.run] for row in rows[-3:]]
+    assert [model.partition for model in seeds] == [None, "seed-2/all", "seed-3/all"]
+    assert len({model.seeded_as for model in seeds}) == 3
+    assert study.models["static.consistency-low.seed-2"].partition == "seed-2/consistency-low"
+    assert {row.seed for _, row in study.score_rows("verification")} == {1}
+
+
+def test_each_corpus_may_analyse_its_own_model():
+    study = planned({"study": "paper", "corpora": {"reddit": {"analysed": {"model": "static"}}}})
+    assert [corpus.plan.analysed for corpus in study.corpora.values()][:2] == ["sroberta", "static"]
 
 
 def test_a_fingerprint_method_leaves_with_its_encoder_and_a_wrong_one_is_refused():

@@ -132,7 +132,10 @@ def test_windows_cover_a_document_and_never_pair_with_each_other(tmp_path):
 
 def test_short_texts_are_joined_within_an_author_and_a_domain():
     given = [("a", 1, "x y"), ("a", 1, "long " * 4), ("a", 1, "z w"), ("a", 1, "v"), ("a", 2, "u")]
-    texts = [{"author": a, "domain": domain, "thread": None, "text": t} for a, domain, t in given]
+    texts = [
+        {"author": a, "domain": domain, "thread": None, "item": None, "text": t}
+        for a, domain, t in given
+    ]
     assert [row["text"] for row in join(texts, 4)] == ["long " * 4, "x y\nz w", "v", "u"]
 
 

@@ -6,9 +6,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
 
-from idiolect.corpus.formats.amazon import read_prices
+from idiolect.corpus.prices import read_prices
 from idiolect.corpus.simulated import CATEGORIES, reviews, simulate_reviews, wealth_of
 from idiolect.errors import Unsupported
+from idiolect.experiments.probes.controls import without_content
 from idiolect.experiments.probes.groups import (
     build_groups,
     by_attribute,
@@ -28,9 +29,11 @@ from idiolect.experiments.probes.trials import (
 )
 from idiolect.methods.base import Hardware
 from idiolect.workflow.pipeline import train_model
-from support.project import TINY, defaults
+from idiolect.workflow.word_list import read_function_words
+from support.project import ROOT, TINY, defaults
 
 PROBED, PROBES = defaults("probed"), defaults("probes")
+FUNCTION_WORDS = read_function_words(ROOT / "config/function_words.txt")[:50]
 SIAMESE = defaults("recipes")["siamese"] | TINY
 
 
@@ -45,7 +48,7 @@ def planted(tmp_path_factory):
     texts.to_parquet(folder / "corpus", index=False)
     texts[["author"]].drop_duplicates().assign(split="test").to_parquet(folder / "splits")
     simulate_reviews(folder / "source.zip", 1)
-    read_prices([folder / "source.zip"], folder / "prices", folder / "counts")
+    read_prices([folder / "source.zip"], folder / "prices", folder / "counts", "amazon")
 
     def make(attribute, side=("prices",), **settings):
         files = [folder / "corpus", folder / "splits", [folder / name for name in side]]
@@ -105,7 +108,7 @@ def test_the_ses_groups_are_the_planted_ones_and_every_text_is_counted(planted):
     assert counts.to_dict() == {"authors": 200, "texts": 3000, "texts_used": 100}
 
 
-def test_a_corpus_with_no_prices_says_so_in_every_table(planted):
+def test_groups_that_cannot_be_formed_say_why_in_every_table(planted):
     path, tables = planted("ses", side=())
     rows = [
         *tables["groups"],
@@ -143,7 +146,7 @@ def test_readability_by_hand_and_on_the_planted_groups(planted):
 def test_only_the_split_by_text_shares_authors(seed):
     texts = pd.DataFrame({"author": np.arange(80) // 5, "label": np.arange(80) // 40})
     for condition in ("by author", "shuffled", "by text"):
-        trial, truth = draw_trial(texts, condition, 0.25, seed)
+        trial, truth = draw_trial(texts, condition, 0.25, seed, seed)
         assert sorted([*trial.train, *trial.test]) == list(range(80))
         assert np.bincount(truth).tolist() == [10, 10]
         shared = set(texts.author[trial.train]) & set(texts.author[trial.test])
@@ -151,6 +154,108 @@ def test_only_the_split_by_text_shares_authors(seed):
         assert (trial.labels.tolist() == texts.label[trial.train].tolist()) == (
             condition != "shuffled"
         )
+
+
+def test_consecutive_splits_test_each_author_once_and_then_divide_them_anew():
+    texts = pd.DataFrame({"author": np.arange(80) // 2, "label": np.arange(80) // 40})
+    tested = [draw_trial(texts, "by author", 0.25, 0, number)[0].test for number in range(8)]
+    assert sorted(np.concatenate(tested[:4])) == sorted(np.concatenate(tested[4:])) == [*range(80)]
+    assert len({tuple(rows) for rows in tested}) == 8
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_with_items_apart_only_texts_on_shared_items_are_left_out(seed):
+    random = np.random.default_rng(seed)
+    texts = pd.DataFrame({"author": np.arange(200) // 2, "label": np.arange(200) // 100})
+    texts["item"] = [str(item) if item else None for item in random.integers(90, size=200)]
+    whole, apart = (
+        draw_trial(texts, condition, 0.25, seed)[0]
+        for condition in ("by author", "by author and item")
+    )
+
+    def items(rows):
+        return set(texts["item"][rows].dropna())
+
+    assert not items(apart.train) & items(apart.test)
+    assert set(apart.train) < set(whole.train)
+    assert set(apart.test) < set(whole.test)
+    left_out = texts["item"].drop([*apart.train, *apart.test])
+    assert set(left_out) == items(whole.train) & items(whole.test)
+
+
+def test_texts_without_their_content_words_by_hand():
+    texts, known = ["We’ve had  5 nights at THE Ritz, and it’s dear!"], "we've at the and had"
+    assert without_content(texts, "masked", known.split()) == ["We’ve had  _ _ at THE _, and _ _!"]
+    assert without_content(texts, "function", known.split()) == ["we’ve had at the and"]
+    with pytest.raises(Unsupported, match="set `function_words` for their language"):
+        without_content(["Το ξενοδοχείο ήταν ωραίο at last"], "masked", known.split())
+
+
+def reviewers(path, telling):
+    """The dear hotels' guests show in what they name (`topic`), in the hotel's own turn of phrase
+    that its guests repeat (`item`), or in their own function words (`style`)."""
+    random, rows = Random(0), []
+    for author in range(120):
+        for hotel in random.sample(range(author % 2, 40, 2), 3):
+            words = random.choices([*FUNCTION_WORDS[40:50], "room", "view", "staff"], k=40)
+            words += {
+                "topic": [("hostel", "spa")[author % 2]] * 4,
+                "item": [FUNCTION_WORDS[hotel]] * 20,
+                "style": [("very", "quite")[author % 2]] * 4,
+            }[telling]
+            rows.append((author, author % 2, str(hotel), " ".join(words)))
+    pd.DataFrame(rows, columns=["author", "label", "item", "text"]).to_parquet(path)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("telling", "masked", "items_apart"),
+    [("topic", False, False), ("item", True, False), ("style", True, True)],
+)
+def test_only_style_survives_both_controls(tmp_path, telling, masked, items_apart):
+    context = Context(PROBES, Hardware(), [], None, [*FUNCTION_WORDS, "very", "quite"])
+    f1 = f1_of(reviewers(tmp_path / "groups", telling), "lexical", context)
+    assert f1["tfidf", "by author"] > 0.8
+    for control in ("tfidf-masked", "tfidf-function"):
+        assert (f1[control, "by author"] > 0.7) == masked
+        assert (f1[control, "by author and item"] > 0.7) == items_apart
+
+
+@pytest.mark.parametrize("splits", [3, 8])
+def test_a_probes_interval_covers_its_true_score_and_that_of_other_splits(splits, monkeypatch):
+    """A nearest-mean classifier on simulated vectors, whose true score many new authors give."""
+    monkeypatch.setattr("idiolect.experiments.probes.trials.SAMPLES", 200)
+    texts = pd.DataFrame({"author": np.arange(360) // 3, "label": np.arange(360) // 3 % 2})
+    random = np.random.default_rng(0)
+
+    def vectors(texts):
+        own = random.normal(0, 0.7, (len(texts) // 3, 30)).repeat(3, axis=0)
+        return (
+            own + random.normal(0, 0.7, own.shape) + 0.22 * (texts.label.to_numpy()[:, None] - 0.5)
+        )
+
+    def predicted(train, labels, test):
+        low, high = (train[labels == label].mean(axis=0) for label in (0, 1))
+        return ((test - (low + high) / 2) @ (high - low) > 0).astype(int)
+
+    def measured(x, seed):
+        trials = [draw_trial(texts, "by author", 0.25, seed, number) for number in range(splits)]
+        outcomes = [
+            Outcome(t.test // 3, truth, predicted(x[t.train], t.labels, x[t.test]))
+            for t, truth in trials
+        ]
+        return mean_f1(outcomes, 120, seed)
+
+    known, labels = texts[:270], texts.label.to_numpy()
+    truth = np.mean(
+        [predicted(vectors(known), labels[:270], vectors(texts)) == labels for _ in range(400)]
+    )
+    runs = [
+        [measured(x, seed) for seed in (n, n + 99)] for n in range(1, 41) for x in [vectors(texts)]
+    ]
+    assert np.mean([run["f1_low"] < truth < run["f1_high"] for run, _ in runs]) >= 0.9
+    assert np.mean([run["f1_low"] < other["f1"] < run["f1_high"] for run, other in runs]) >= 0.95
+    assert np.mean([run["f1_high"] - run["f1_low"] for run, _ in runs]) < {3: 0.3, 8: 0.16}[splits]
 
 
 def test_macro_f1_is_scikit_learns_and_its_interval_counts_authors():

@@ -14,12 +14,10 @@ import pytest
 import zstandard
 
 from idiolect.corpus.formats import load_format
-from idiolect.corpus.formats.amazon import parse_price, read_prices
 from idiolect.corpus.formats.blogs import parse_date
 from idiolect.corpus.formats.registry import FORMATS
 from idiolect.corpus.reading import read_records, verify_checksums
 from idiolect.errors import IdiolectError
-from idiolect.files import read_json
 from support.project import ROOT
 
 COMMENT = {"id": "c1", "author": "007", "subreddit": "cats", "created_utc": 60, "body": "Hi"}
@@ -296,23 +294,6 @@ def test_only_included_files_of_an_archive_are_read(read):
     files = {"p/ham/1.txt": mail("a@x"), "p/ham/1.json": b"{}", "p/spam/1.txt": mail("b@x")}
     records = read("mail", "mail.tar.bz2", tarred(files), include=["ham/*"])
     assert records["author"].to_list() == ["a@x"]
-
-
-def test_prices_as_written():
-    written = ["$1,250.00", "$5.99 - $19.99", "7.5", "", ".a-box{margin:4px}", "$0.00", "1,25"]
-    prices = pl.select(parse_price(pl.lit(pl.Series(written)))).to_series().to_list()
-    assert prices == [1250, pytest.approx(12.99), 7.5, None, None, None, None]
-
-
-def test_every_product_record_is_accounted_for(tmp_path):
-    source = tmp_path / "meta_Books.jsonl"
-    products = [{"asin": "A", "price": price} for price in ("", "$2", "$3", "div{}")]
-    source.write_bytes(lines(*products, {"parent_asin": "B", "price": 4.5}, b"{"))
-    read_prices([source], tmp_path / "prices.parquet", tmp_path / "counts.json")
-    prices = pl.read_parquet(tmp_path / "prices.parquet")
-    assert prices.rows() == [("A", "Books", 2), ("B", "Books", 4.5)]
-    counts = {"priced": 2, "unreadable": 1, "no_price": 1, "not_a_price": 1, "repeated": 1}
-    assert read_json(tmp_path / "counts.json") == [{"source": source.name, "records": 6} | counts]
 
 
 @pytest.mark.parametrize("name", FORMATS)

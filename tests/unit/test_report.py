@@ -14,12 +14,13 @@ from idiolect.files import write_json
 from idiolect.report import decisions
 from idiolect.report.claims import Estimate
 from idiolect.report.contents import Contents
+from idiolect.report.overview import claims_by_corpus, tally
 from idiolect.report.page import write_report
 from idiolect.report.tables import read_table, write_table
 from idiolect.report.typesetting import Presentation, as_latex, lay_out
-from idiolect.workflow.tables import read_published
+from idiolect.workflow.tables import Exhibits, read_published
 from support.exhibits import CLAIMS, FINDINGS
-from support.project import ROOT
+from support.project import ROOT, planned
 
 HOSTILE = '=<script>alert(1)</script> {{ 7*7 }} \\input{x} 5% $ & "Ωμέγα" «þ» → 😀 ^^M'
 
@@ -82,16 +83,25 @@ def test_a_bag_of_tokens_decides_nothing_about_order_or_shifts(tokens):
 
 def probes(attribute, shuffled=0.5, **scores):
     rows = [
-        ({"attribute": attribute, "classifier": name, "split": split}, value)
+        ({"attribute": attribute, "classifier": name.replace("_", "-"), "split": split}, value)
         for name, score in ({"random": 0.5} | scores).items()
-        for split, value in {"by author": score, "shuffled": shuffled}.items()
+        for split, value in {
+            "by author": score,
+            "by author and item": score,
+            "shuffled": shuffled,
+        }.items()
     ]
     return table("f1", rows)
 
 
+def ses(shuffled=0.5, **changes):
+    scores = {"frozen": 0.7, "frozen_masked": 0.6, "tfidf_function": 0.6} | changes
+    return probes("ses", shuffled, **scores)
+
+
 def varied(key, column, **values):
     return table(
-        column, [({key: name.replace("_", "-"), "authors": 9}, v) for name, v in values.items()]
+        column, [({key: name.replace("_", "-"), "authors": 900}, v) for name, v in values.items()]
     )
 
 
@@ -149,7 +159,10 @@ def graded(cosine=0.9, length=0.2):
         ("are consistent", *(table("excess", [({}, own)]) for own in (0.4, 0.1))),
         ("independent", *(table("spearman", [({}, own)]) for own in (0.1, -0.25))),
         ("compose", *(varied("shift", "cosine", random=0.2, a=0.6, b=own) for own in (0.5, 0.1))),
-        ("status", *(probes("ses", frozen=own) for own in (0.7, 0.3))),
+        *(
+            ("status", ses(), ses(**{probe: 0.5}))
+            for probe in ("frozen", "frozen_masked", "tfidf_function")
+        ),
         ("halves", *(varied("method", "top_1", fused=0.99, pv_dm=own) for own in (0.9, 0.5))),
         ("stable", *(varied("method", "top_1", pv_dm=own) for own in (0.8, 0.5))),
     ],
@@ -168,7 +181,101 @@ def test_a_probe_that_has_not_learnt_contradicts_nothing():
 def test_a_probe_has_not_learnt_just_because_its_control_predicts_one_group():
     rows = probes("domain", shuffled=0.2, **PROBES | {"finetuned": 0.4}, frozen=0.62)
     assert verdict_of("fades", rows) == "too small to tell"
-    assert verdict_of("status", probes("ses", shuffled=0.33, frozen=0.5)) == "too small to tell"
+    assert verdict_of("status", ses(shuffled=0.33, frozen=0.52)) == "too small to tell"
+
+
+def test_ses_is_not_supported_without_its_controls_and_says_how_much_is_topic():
+    assert verdict_of("status", probes("ses", frozen=0.9)) == "too small to tell"
+    (claim,) = [claim for claim in CLAIMS if "status" in claim.title]
+    decision = decide(claim, ses(frozen_masked=0.55), "c")
+    assert decision.headline == [0.7, 0.55, 0.6]
+    assert "topic and items give 75% (61% to 89%) of the model's gain" in decision.remarks[-1]
+
+
+CONSISTENT, HALVES = (
+    next(claim for claim in CLAIMS if word in claim.title) for word in ("are consistent", "halves")
+)
+FULL_SIZE = {"model": "sroberta", "train_pairs": "400000"}
+
+
+@pytest.mark.parametrize(
+    ("claim", "changes", "reason"),
+    [
+        (CONSISTENT, {}, None),
+        (CONSISTENT, {"note": "shrunken: 2 of 12 layers"}, "sroberta is truncated to 2 of 12"),
+        (CONSISTENT, {"model": "static"}, "static is not the paper's model"),
+        (CONSISTENT, {"train_pairs": "2880"}, "it trained on 2,880 pairs"),
+        (CONSISTENT, {"note": "simulated data"}, "the data are simulated"),
+        (HALVES, {}, None),
+        (HALVES, {"median_words": "250"}, "a fingerprint has about 250 words"),
+        (HALVES, {"authors": "20"}, "there are 20 authors"),
+    ],
+)
+def test_a_stand_in_neither_supports_nor_contradicts_a_paper(claim, changes, reason):
+    column, labels = "excess", FULL_SIZE
+    if claim is HALVES:
+        column, labels = "top_1", {"method": "pv-dm", "authors": "4000", "median_words": "9000"}
+    found = [
+        decisions.decide(claim, rows.to_dict("records"), other_models=["static"])
+        for value in (0.95, 0.05)
+        for rows in [table(column, [(labels | changes, value)])]
+    ]
+    own = ["supported", "contradicted"]
+    stand_in = ["holds in a stand-in", "fails in a stand-in"]
+    assert [decision.verdict for decision in found] == (stand_in if reason else own)
+    assert [why[: len(reason)] for why in found[0].stand_in] == ([reason] if reason else [])
+
+
+def test_beating_a_truncated_rival_does_not_support_the_paper():
+    rows = verification().assign(train_pairs="400000")
+    assert verdict_of("Siamese", rows) == "supported"
+    rows.loc[rows.model == "sbert", "note"] = "shrunken: 1 of 12 layers"
+    assert verdict_of("Siamese", rows) == "holds in a stand-in"
+
+
+def test_only_the_papers_recipes_and_encoders_are_the_papers_models():
+    models = {"mine": {"encoder": "distilbert/distilroberta-base"}, "tokengram": None}
+    study = planned(
+        {"study": "paper", "models": models, "tokenizers": {"x": {"recipe": "tokengram"}}}
+    )
+    others = set(Exhibits(study).other_models())
+    assert others >= {"mine", "static", "contrastive", "tokengram"}
+    assert not others & {"sroberta", "sbert", "sroberta.tokens", "lstm", "lstm-roberta"}
+
+
+def test_stand_ins_are_counted_apart_and_never_outvote_the_papers_own_experiment():
+    def on_corpora(*verdicts):
+        return {
+            str(n): decisions.Decision(verdict, [], [], [why] if why else [], "m", [0.5, 0.25])
+            for n, (verdict, why) in enumerate(verdicts)
+        }
+
+    holds, fails = (("holds in a stand-in", "small"), ("fails in a stand-in", "small"))
+    simulated, undecided = (
+        ("holds in a stand-in", "the data are simulated"),
+        ("too small to tell", ""),
+    )
+    found = [
+        (CONSISTENT, on_corpora(*verdicts))
+        for verdicts in [
+            [("supported", ""), fails],
+            [fails, undecided],
+            [fails, simulated],
+            [holds, fails],
+            [simulated, ("not run", "")],
+            [simulated, undecided],
+        ]
+    ]
+    assert tally(found) == (
+        "Of the papers' 6 claims: 1 supported, 1 too small to tell, 4 decided only for a stand-in. "
+        "A stand-in has another model or far less data than the paper, so it neither supports nor "
+        "contradicts the paper. For the stand-ins: 2 fail, 1 holds on one corpus and fails on "
+        "another, 1 holds on simulated data."
+    )
+    assert claims_by_corpus(found, ["1"]).rows[0][2:] == [
+        "0.4",
+        "fails in a stand-in: 0.500 / 0.250 (m)",
+    ]
 
 
 def test_a_model_that_only_guesses_finds_no_author_distinctive():
@@ -196,7 +303,9 @@ def test_the_papers_own_figures_support_its_claim(word):
         if line["corpus"] == "amazon" and (word == "Siamese" or labels.get("model") != "sbert"):
             figure = {line["column"] + end: line["value"] for end in ("", "_low", "_high")}
             rows.setdefault(line["rows"], {"corpus": "c", "note": ""} | labels).update(figure)
-    assert decide(claim, pd.DataFrame(rows.values()).fillna(""), "c").verdict == "supported"
+    decision = decide(claim, pd.DataFrame(rows.values()).fillna(""), "c")
+    assert decision.verdict == "supported"
+    assert " / ".join(f"{value:.3f}" for value in decision.headline) == claim.published
 
 
 def test_a_mistake_in_a_rule_is_not_taken_for_a_missing_row():

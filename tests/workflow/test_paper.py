@@ -67,11 +67,12 @@ def test_every_training_has_its_scores_and_its_size(finished_paper):
 
 def test_what_a_corpus_cannot_support_has_a_reason_and_no_number(finished_paper):
     probes = finished_paper.table("paper", "probes").set_index(["corpus", "attribute"]).sort_index()
-    for key, reason in {("blogs", "ses"): "no prices", ("blogs", "domain"): "no domains"}.items():
-        assert probes.loc[key].f1.isna().all()
-        assert probes.loc[key].note.str.endswith(f"not run: the corpus has {reason}").all()
-    for key in [("amazon", "ses"), ("amazon", "domain"), ("blogs", "gender")]:
-        assert probes.loc[key].f1.count() == 6 * 3
+    # Six classifiers on three splits, and on a fourth where there are items; then four controls.
+    assert probes.groupby(level=[0, 1]).f1.count().to_dict() == {
+        ("amazon", "ses"): 6 * 4 + 4 * 3,
+        ("amazon", "domain"): 6 * 3,
+        ("blogs", "gender"): 6 * 3 + 4 * 2,
+    }
     shifts = finished_paper.table("paper", "style_shifts").set_index("shift")
     assert shifts.cosine.isna().tolist() == shifts.note.str.contains("not run").tolist()
     assert shifts.cosine[["and → &", "going to → gonna"]].isna().tolist() == [False, True]
@@ -187,6 +188,11 @@ def test_the_report_decides_every_claim_and_holds_every_table_and_figure(project
     assert figures - shown == {results / "figures/blogs/domains.png"}  # the blogs have none
     (books,) = project.folder.glob("resources/downloads/*/Books_5.json.gz")
     assert sha256_of(books) in page
+    claims = read_table(results / "claims.csv").query("verdict != 'not run'")
+    assert claims.claim.nunique() == len(CLAIMS)
+    assert claims.stand_in.str.contains("the data are simulated").all()
+    assert not {"supported", "contradicted"} & set(claims.verdict)
+    assert (results / "claims.md").read_text().count("\n| ") == 2 + len(CLAIMS)
 
     project.run("--report", "own.html")
     assert "how often it was so" in (project.folder / "own.html").read_text()
@@ -247,7 +253,12 @@ def test_a_shift_added_and_the_function_words_edited(project):
     assert project.pending() == (
         {"shift_styles/amazon", "tabulate/shift_points", "plot_figure/amazon.compositionality"}
         | trained("sroberta.function", "sroberta.content")
-        | tables("style_shifts", "graded_shifts", "word_classes")
+        | {
+            f"probe_groups/{probed}.{family}"
+            for probed in ("amazon.ses", "blogs.gender")
+            for family in ("lexical", "frozen")
+        }
+        | tables("style_shifts", "graded_shifts", "word_classes", "probes")
     )
 
 

@@ -104,6 +104,7 @@ def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     assert rules - {job.split("/")[0] for job in jobs} == {
         *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores"),
         *("read_benchmark", "score_benchmark", "cross_validate"),  # not in the paper's study
+        *("redraw_pairs", "redraw_terciles"),  # nor these, as its analysed models are not quick
     }
     models = planned({"study": "preflight"}).models
     trained = [models[job.split(".", 1)[1]] for job in jobs if job.startswith("train_model")]

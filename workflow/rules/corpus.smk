@@ -62,9 +62,10 @@ rule read_prices:
         mem_mb=memory(4000),
         runtime=minutes(30, per_input_gb=10),
     params:
-        code=code("read_prices"),
+        code=lambda w: format_code("read_prices", w),
         sources=lambda w: described(corpus_of(w).prices[w.part]),
         paths=lambda w: paths(corpus_of(w).prices[w.part]),
+        settings=lambda w: corpus_of(w).price_options,
     script:
         "../scripts/read_prices.py"
 

@@ -1,5 +1,11 @@
 # Makes a rule of each step that an experiment declares: see src/idiolect/experiments/base.py.
 
+if workflow.is_main_process:
+    for name in STUDY.corpora:
+        for what, why in STUDY.skipped(name).items():
+            print(f"Skipping {what} in {name}: {why}", file=sys.stderr)
+
+
 for module, step in STEPS:
 
     rule:

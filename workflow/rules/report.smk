@@ -1,4 +1,4 @@
-# Needs every table and figure. Makes report.html, and its findings as plain text.
+# Needs every table and figure. Makes report.html, its findings as plain text, and its verdicts.
 
 from importlib.metadata import version
 
@@ -17,6 +17,8 @@ rule write_report:
     output:
         page=report(f"{RESULTS}/report.html", caption=CAPTION, category="Report"),
         findings=f"{RESULTS}/findings.txt",
+        claims=f"{RESULTS}/claims.csv",
+        claims_by_corpus=f"{RESULTS}/claims.md",
     log:
         f"{RESULTS}/logs/write_report/report.log",
     localrule: True
@@ -29,6 +31,7 @@ rule write_report:
         shown=lambda w: {
             "claims": EXHIBITS.claims(),
             "findings": EXHIBITS.findings(),
+            "other_models": EXHIBITS.other_models(),
             "tables": [EXHIBITS.tables[name].presentation() for name in EXHIBITS.readable],
             "figures": {name: [*figure[1:]] for name, figure in EXHIBITS.figures.items()},
         },

@@ -34,6 +34,7 @@ rule tabulate_scores:
                 "seed_name": STUDY.seed_name(corpus),
                 "labels": row.labels,
                 "column": row.column,
+                "seed": row.seed,
             }
             for corpus, row in STUDY.score_rows(w.table)
         ],

@@ -101,6 +101,9 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     run.add_argument("--configfile", type=Path, action="append", default=[], help="settings")
     run.add_argument("--show-names", action="store_true", help="in tables, in place of numbers")
     _shaping(run)
+    ses = run.add_argument_group("probing socioeconomic status (SES) in a table of reviews")
+    ses.add_argument("--item-column", metavar="NAME", help="what each text reviews")
+    ses.add_argument("--price-column", metavar="NAME", help="the price of that item")
 
     inspect = command("inspect", "Show how a corpus is read.", "corpus")
     inspect.add_argument("--export", type=Path, metavar="FILE.csv", help="write the cleaned texts")

@@ -30,6 +30,7 @@ class Suited:
     config: dict[str, Any]
     chosen: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, str] = field(default_factory=dict)  # by the workflow, which says so itself
     seconds: dict[str, float] = field(default_factory=dict)  # expected of each stage
 
     def set(self, why: str | None = None, /, **sections: Any) -> None:
@@ -98,7 +99,8 @@ def skip_unsupported(study: Suited, found: Survey) -> None:
     study.set(probed={"attributes": [name for name in usable if name not in ("ses", "domain")]})
     study.skipped |= {f"probing {name}": why for name, why in found.attributes.items() if why}
     (corpus,) = study.config["corpora"].values()
-    if not usable and found.domains < 2 and "prices" not in corpus:
+    priced = "prices" in corpus or corpus.get("columns", {}).get("price")
+    if not usable and found.domains < 2 and not priced:
         study.skip("probes", "the corpus has no attribute, domains or prices to probe")
     if (found.first or "")[:4] == (found.last or "")[:4]:
         study.skip(
@@ -110,8 +112,9 @@ def skip_unsupported(study: Suited, found: Survey) -> None:
         study.set(models=dict.fromkeys(["sbert", "fvd"]))
         study.skipped["sbert and fvd"] = "their encoder and tagger are English"
     elif not machine.has_tagger():
-        study.set(models={"fvd": None})
-        study.skipped["fvd"] = "it needs `python -m spacy download en_core_web_sm`"
+        study.set(models={"fvd": None}, probes={"families": ["lexical", "finetuned", "frozen"]})
+        why = "the tagger is missing; run `python -m spacy download en_core_web_sm`"
+        study.skipped |= dict.fromkeys(["fvd", "the stylometric probe"], why)
 
 
 def suit_to_machine(study: Suited, found: Survey, gpu: bool) -> None:

@@ -35,7 +35,8 @@ def _model_seconds(model: Model, training: float, scored: float, gpu: bool) -> f
 
 def _analyses_seconds(corpus: Corpus, found: Survey) -> float:
     settings, experiments = corpus.settings, corpus.plan.experiments
-    probed = len(corpus.plan.attributes) + (found.domains > 1) if "probes" in experiments else 0
+    attributes = len(corpus.plan.attributes) + bool(corpus.prices) + (found.domains > 1)
+    probed = attributes if "probes" in experiments else 0
     share = min(1, (settings["population"]["max_authors"] or math.inf) / found.authors)
     words = share * found.words if "split_half" in experiments else 0
     return float(OTHER_ANALYSES + AN_ATTRIBUTE * probed + FINGERPRINTING * words)

@@ -23,6 +23,7 @@ from idiolect.cli.automatic import (
 )
 from idiolect.cli.duration import expected_seconds
 from idiolect.cli.output import show
+from idiolect.cli.probing import impossible_probes
 from idiolect.cli.stages import in_minutes
 from idiolect.cli.watch import closing_lines, flags_of, only_looks, watch
 from idiolect.config.layers import merge, read_yaml
@@ -64,12 +65,19 @@ def _suited_study(given: Namespace, gpu: bool, directory: Path) -> Suited:
         _claim_results(study, directory / "results")
         skip_unsupported(study, found)
         suit_to_machine(study, found, gpu)
+        offered = {*study.config["probed"]["attributes"], "domain"}  # no one has asked for these
+        offered |= set() if given.price_column else {"ses"}
         for file in given.configfile:
             study.config = merge(study.config, read_yaml(file))
         # A setting that only Snakemake reads may be the one that makes the study valid.
         if not any(word.startswith(("--config", "-C")) for word in given.snakemake):
             plan = planned(study.config)
-            prepare(source, plan)  # so that too little data is one message, at once
+            texts, splits, _ = prepare(source, plan)  # so that too little data is said at once
+            for name, reason in impossible_probes(plan.corpora[source.name], texts, splits):
+                if name not in offered:
+                    raise IdiolectError(f"'{name}' cannot be probed: {reason}.")
+                study.skipped[f"probing {name}"] = reason
+            study.left_out = plan.skipped(source.name)
             study.seconds = expected_seconds(plan, found, machine.cores(), gpu)
     study.set(show_names=given.show_names or study.config.get("show_names", False))
     return study
@@ -131,6 +139,7 @@ def _run(given: Namespace, scratch: Path) -> None:
         for reason in dict.fromkeys(skipped.values()):
             names = ", ".join(name for name in skipped if skipped[name] == reason)
             log.info(printable(f"Skipping {names}: {reason}"))
+        skipped = study.left_out | skipped
         if study.seconds and not any(folder.glob("models/*")):  # or some work is done already
             expected = study.seconds
             length = in_minutes(sum(expected.values()))

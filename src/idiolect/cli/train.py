@@ -169,7 +169,7 @@ def execute(given: Namespace) -> None:
         log.info("Testing and calibrating")
         score_pairs(trained, corpus, pairs, hardware).to_parquet(scores := scratch / "scores")
         run = Run(source.name, {"model": given.model}, "score", trained, scores, plan.seed_name)
-        row = score_row(run, study.verification["bootstrap_samples"], study.seed, fact="encoder")
+        row = score_row([run], study.verification["bootstrap_samples"], study.seed, fact="encoder")
         authors = plan.settings["calibration"]["max_authors"]
         calibrate(trained, corpus, splits, whole, authors, plan.seed("calibration"), hardware)
         install(whole, output)

@@ -38,7 +38,7 @@ SPEAKS_FOR_ITSELF = (
     *("print_compilation", "printshellcmds", "debug", "debug_dag", "generate_unit_tests"),
 )
 LINES_OF_A_CAUSE = 25
-NOTICES = r"Removed |Creating conda environment|Nothing to be done"
+NOTICES = r"Skipping \w.* in |Removed |Creating conda environment|Nothing to be done"
 
 
 def flags_of(words: Sequence[str]) -> Namespace:

@@ -89,6 +89,8 @@ class Columns(TypedDict):
     domain: Text | None
     time: Text | None
     thread: Text | None
+    item: Text | None
+    price: Text | None
 
 
 class Cleaning(TypedDict):
@@ -127,6 +129,11 @@ class Verification(TypedDict):
 class CrossValidation(TypedDict):
     recipes: Texts
     folds: Several
+
+
+class SeveralSeeds(TypedDict):
+    recipes: Texts
+    seeds: Positive
 
 
 class Analysed(TypedDict):

@@ -22,7 +22,10 @@ USUAL_NAMES = {
     "time": "time created_at created_utc timestamp datetime date sitting_date created published "
     "posted posted_at unixreviewtime year",
     "thread": "thread thread_id conversation_id link_id document document_id doc_id",
+    "item": "item item_id product product_id asin",
+    "price": "price",
 }
+NEEDED = ("author", "text", "item", "price")  # unless a study sets them to None
 # A column such as `speaker_id` identifies the people of `speaker` and of `speaker_name`.
 PERSON = re.compile(
     "(author|user|speaker|sender|from|member|reviewer|account|poster|writer|owner)?"
@@ -91,7 +94,7 @@ def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
             raise IdiolectError(f"{where} names the column '{found[0]}' twice. Rename one.")
         if found:
             chosen[field] = keys.index(found[0])
-        elif wanted not in (AUTO, None) or field in ("author", "text"):
+        elif wanted not in (AUTO, None) or (wanted and field in NEEDED):
             hint = nearest(column_key(wanted or ""), keys)
             raise IdiolectError(f"{where} has no column '{wanted}' for the {field}. {hint}")
     return chosen | _name_and_id(keys, chosen, columns["author"] == AUTO)

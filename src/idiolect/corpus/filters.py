@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,12 +34,12 @@ def cut(texts: Iterable[Text], words: int) -> Iterator[Text]:
 
 
 def join(texts: Iterable[Text], words: int) -> Iterator[Text]:
-    """Consecutive short texts of one author, domain and thread, each on a line of its own."""
+    """Consecutive short texts of one author, domain, thread and item, each on its own line."""
 
     def joined(run: list[Text]) -> Text:
         return run[0] | {"text": "\n".join(text["text"] for text in run)}
 
-    for _, group in groupby(texts, lambda text: (text["author"], text["domain"], text["thread"])):
+    for _, group in groupby(texts, itemgetter("author", "domain", "thread", "item")):
         run, length = [], 0
         for text in group:
             if (size := count_words(text["text"])) >= words:
@@ -54,7 +55,7 @@ def join(texts: Iterable[Text], words: int) -> Iterator[Text]:
 
 def reshape(database: DuckDBPyConnection, step: Step, words: int, output: Path) -> None:
     """Applies `cut` or `join` to the view `cleaned`, which then shows the result, numbered anew."""
-    ordered = database.sql("FROM cleaned ORDER BY author, domain, thread, time, text_id")
+    ordered = database.sql("FROM cleaned ORDER BY author, domain, thread, item, time, text_id")
     batches = ordered.to_arrow_reader(TEXTS_PER_GROUP)
     texts = enumerate(step((text for batch in batches for text in batch.to_pylist()), words))
     with pq.ParquetWriter(output, CORPUS) as writer:

@@ -26,6 +26,7 @@ HABITS = [
 ENDINGS = [".", "!", "...", "!!"]
 COMMON = ["the", "a", "it", "was", "is", "this", "for", "with", "not", "so", "good", "bad", "new"]
 LONG = {"good": "exceptional", "bad": "disappointing", "new": "innovative", "so": "accordingly"}
+LONG |= {"for": "towards", "this": "another", "with": "without"}  # function words: style, not topic
 TOPICS = {
     "Books": ["plot", "chapter", "hero", "page", "story", "ending"],
     "Electronics": ["cable", "battery", "screen", "plug", "signal", "button"],

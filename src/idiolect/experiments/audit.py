@@ -55,7 +55,8 @@ PAIRS = Table(
 )
 PRICES = Table(
     "prices",
-    "Product records in each metadata file, by what became of their price.",
+    "The records in each source of prices, by what became of their price. "
+    "An item that is listed again counts as repeated, and gets its median price.",
     rows="corpora/{corpus}/prices/{part}.json",
     each=lambda corpus: [{"part": part} for part in corpus.price_parts],
     hidden_labels=["part"],

@@ -7,7 +7,7 @@ report should open with its results.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from idiolect.definitions import Registry
 from idiolect.errors import IdiolectError
 from idiolect.files import read_json
 from idiolect.methods.base import METHODS, Needs
-from idiolect.methods.planning import Model, ModelPlanner
+from idiolect.methods.planning import REDRAWN, Model, ModelPlanner
 from idiolect.seeds import derive_seed
 
 Labels = dict[str, str]
@@ -44,6 +44,7 @@ class CorpusPlan:
     trained: list[str]  # those, and what its experiments add: no other is ablated or compared
     attributes: list[str]  # those that the source gives of its authors
     price_parts: list[str]
+    source_format: str
     simulated: bool
     corpora: Mapping[str, CorpusPlan] = field(repr=False, compare=False)  # all of the study's
     # Where a job finds one of its experiment's `sources`, once that has been retrieved.
@@ -141,6 +142,26 @@ class CorpusPlan:
         """The retraining with no change, which the others are compared with."""
         return self.retrained(base, "reference", {})
 
+    def with_seeds(self, run: str) -> list[str]:
+        """A training's name and, if its recipe is quick, those of its repeats with other seeds.
+
+        The quick recipes draw few random numbers or none, so a repeat also gets its own draw of the
+        training pairs and of the authors that it stops on. Its test pairs stay the same.
+        """
+        model, wanted = self.planner.models[run], self.settings["several_seeds"]
+        repeats = range(2, wanted["seeds"] + 1) if model.recipe in wanted["recipes"] else ()
+        return [run] + [
+            self.planner.add(
+                f"{run}.seed-{number}",
+                replace(
+                    model,
+                    seeded_as=f"{model.seeded_as}.seed-{number}",
+                    partition=f"seed-{number}/{model.partition or REDRAWN}",
+                ),
+            )
+            for number in repeats
+        ]
+
 
 def rows_so_far(path: Path) -> list[dict[str, Any]]:
     """The rows that an earlier job wrote. A dry run has none."""
@@ -212,6 +233,7 @@ class ScoreRow:
     labels: dict[str, Any]
     column: str = "score"
     in_folds: bool = False  # it is cross-validated over all the authors
+    seed: int = 1  # a later seed is averaged into the table's row of the first
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -222,13 +244,16 @@ class ScoreTable(Table):
     fact: str | None = None  # one of the facts in model.json, as a further column
     by_cell: bool = False  # accuracy by author and domain, in place of the three
     in_folds: bool = False  # `cross_validation` applies to it
+    several_seeds: bool = False  # that setting applies to its rows that are not cross-validated
 
-    def rows_for(self, corpus: CorpusPlan) -> list[ScoreRow]:
+    def rows_for(self, corpus: CorpusPlan) -> Iterator[ScoreRow]:
         recipes = corpus.settings["cross_validation"]["recipes"] if self.in_folds else []
-        return [
-            replace(row, in_folds=corpus.planner.models[row.run].recipe in recipes)
-            for row in self.trainings(corpus)
-        ]
+        for row in self.trainings(corpus):
+            if corpus.planner.models[row.run].recipe in recipes:
+                yield replace(row, in_folds=True)
+            else:
+                runs = corpus.with_seeds(row.run) if self.several_seeds else [row.run]
+                yield from (replace(row, run=run, seed=n) for n, run in enumerate(runs, 1))
 
 
 class Plot(NamedTuple):
@@ -299,6 +324,8 @@ class Experiment:
     # Settings of the whole study: for each key, a function that checks and completes its value.
     study_settings: Mapping[str, Callable[[Any, ModelPlanner], Any]] = field(default_factory=dict)
     check: Callable[[CorpusPlan], object] | None = None  # raises IdiolectError before any job
+    # What it leaves out on a corpus, each with the reason. A run says so before its first job.
+    skipped: Callable[[CorpusPlan], Mapping[str, str]] | None = None
     # The addresses or paths of data that it reads besides the corpus, by the setting of each.
     sources: Callable[[CorpusPlan], Mapping[str, str]] | None = None
     adds_models: Callable[[Mapping[str, Any]], Iterable[str]] | None = None  # from the settings

@@ -21,6 +21,7 @@ from idiolect.corpus.words import first_tokens, without_name
 from idiolect.evaluation.geometry import Vectors
 from idiolect.evaluation.geometry import score_authors as scores_of_authors
 from idiolect.evaluation.rows import Row, not_run, notes, training_behind, with_interval
+from idiolect.evaluation.seeds import mean_over_seeds
 from idiolect.experiments.base import (
     AUTHOR_SCORES,
     CorpusPlan,
@@ -38,6 +39,7 @@ from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
     Estimate,
+    Headline,
     Rows,
     Test,
     Tests,
@@ -64,6 +66,12 @@ def compared(corpus: CorpusPlan) -> list[str]:
     return corpus.among_trained(wanted, corpus.embedders, "analysed.compared")
 
 
+def _check(corpus: CorpusPlan) -> None:
+    compared(corpus)
+    if "idiolects" in corpus.experiments:
+        corpus.with_seeds(corpus.analysed)  # the rules know only the models that are planned by now
+
+
 def _scoring(corpus: CorpusPlan, model: str) -> Job:
     return Job(
         {"folder": corpus.model_folder(model), "embeddings": corpus.embeddings(model)},
@@ -73,7 +81,8 @@ def _scoring(corpus: CorpusPlan, model: str) -> Job:
 
 
 def _describing(corpus: CorpusPlan) -> Job:
-    models = compared(corpus)
+    repeats = corpus.with_seeds(corpus.analysed)[1:]
+    models = [*compared(corpus), *repeats]
     return Job(
         {
             "corpus": corpus.texts,
@@ -81,7 +90,7 @@ def _describing(corpus: CorpusPlan) -> Job:
             "authors": [corpus.file(AUTHOR_SCORES, model=model) for model in models],
             "texts": [corpus.file(TEXT_SCORES, model=model) for model in models],
         },
-        {"models": models},
+        {"models": models, "repeats": len(repeats)},
     )
 
 
@@ -139,7 +148,7 @@ EXPERIMENT = Experiment(
         ),
     ],
     sections={"idiolects": Section(Settings)},
-    check=compared,
+    check=_check,
     uses_analysed_model=True,
 )
 
@@ -283,10 +292,13 @@ def _points(scored: Scored) -> list[Row]:
     return [{"model": scored.name} | row | behind for row in scores.to_dict("records")]
 
 
-def idiolect_tables(models: Sequence[Scored], corpus: Path) -> dict[str, list[Row]]:
-    """No table names an author."""
+def idiolect_tables(
+    models: Sequence[Scored], corpus: Path, repeats: Sequence[Scored] = ()
+) -> dict[str, list[Row]]:
+    """`repeats` are further seeds of the first model. No table names an author."""
+    first = mean_over_seeds([*map(_summary, [models[0], *repeats])], *MEANS, "excess", "spearman")
     return {
-        "idiolects": list(map(_summary, models)),
+        "idiolects": [first, *map(_summary, models[1:])],
         "model_agreement": list(_agreement(models)),
         "distinctive_texts": [row for model in models for row in _distinctive_texts(model, corpus)],
         "consistent_authors": [
@@ -297,13 +309,20 @@ def idiolect_tables(models: Sequence[Scored], corpus: Path) -> dict[str, list[Ro
 
 
 def describe_idiolects(
-    corpus: Path, folders: list[Path], authors: list[Path], texts: list[Path], models: list[str]
+    corpus: Path,
+    folders: list[Path],
+    authors: list[Path],
+    texts: list[Path],
+    models: list[str],
+    repeats: int,
 ) -> dict[str, list[Row]]:
+    """The last `repeats` of the models are further seeds of the first."""
     scored = [
         Scored(name, read_description(folder), read_frame(by_author), read_frame(by_text))
         for name, folder, by_author, by_text in zip(models, folders, authors, texts, strict=True)
     ]
-    return idiolect_tables(scored, corpus)
+    distinct = len(scored) - repeats
+    return idiolect_tables(scored[:distinct], corpus, scored[distinct:])
 
 
 MOST_DOTS = 3000  # more authors than this are binned
@@ -389,6 +408,7 @@ def _measure(column: str, label: str, rows: Rows, above: float, below: float = m
             Test(f"{label}, under {row['model']}", estimate, above, below, counts=row is rows[0]),
             row,
         )
+    yield Headline([Estimate.of(rows[0], column).value])
 
 
 CLAIMS = [
@@ -401,6 +421,8 @@ CLAIMS = [
         ("distributions",),
         partial(_measure, "distinctiveness", "distinctiveness", above=0.7),
         needs="add `idiolects` to `experiments`",
+        headline="mean distinctiveness",
+        published="0.8",
     ),
     Claim(
         "Authors are consistent",
@@ -411,6 +433,8 @@ CLAIMS = [
         (),
         partial(_measure, "excess", "consistency less that of random groups", above=0.2),
         needs="add `idiolects` to `experiments`",
+        headline="consistency less that of random groups",
+        published="0.4",
     ),
     Claim(
         "Distinctiveness and consistency are independent",
@@ -420,5 +444,7 @@ CLAIMS = [
         ("joint", "joint_by_model"),
         partial(_measure, "spearman", "Spearman's correlation", above=-0.2, below=0.2),
         needs="add `idiolects` to `experiments`",
+        headline="Spearman's correlation of the two",
+        published="0.078",
     ),
 ]

@@ -15,6 +15,7 @@ from idiolect.experiments.base import (
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
+    Headline,
     Rows,
     Test,
     Tests,
@@ -43,7 +44,8 @@ def ablated(corpus: CorpusPlan) -> list[str]:
 
 
 def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
-    for base in ablated(corpus):
+    """A bag of tokens says nothing about order, so it is retrained only if no other model is."""
+    for base in [*filter(corpus.reads_order, ablated(corpus))] or ablated(corpus):
         labels = {"model": base, "permuted": "nothing", "tested_on": "original"}
         labels |= {"reads_order": str(corpus.reads_order(base))}
         yield ScoreRow(corpus.reference(base), labels)
@@ -60,6 +62,7 @@ EXPERIMENT = Experiment(
             f"Retraining with tokens or sentences permuted (Table 2). {INTERVALS}",
             trainings=_trainings,
             in_folds=True,
+            several_seeds=True,
         )
     ],
     check=ablated,
@@ -71,9 +74,10 @@ def keeps_most(column: str, kinds: tuple[str, ...], rows: Rows) -> Tests:
     whole = rows[0]
     yield has_learnt(whole, f"{whole['model']} on the texts as written")
     bound = auc_of(whole).scaled(KEPT_GAIN, 0.5 * (1 - KEPT_GAIN))
-    for kind in kinds:
-        row = first_row(rows, model=whole["model"], **{column: kind})
+    changed = [first_row(rows, model=whole["model"], **{column: kind}) for kind in kinds]
+    for kind, row in zip(kinds, changed, strict=True):
         yield Test(f"AUC with {kind} {column}, less the bound", auc_of(row) - bound), row
+    yield Headline([auc_of(row).value for row in (whole, *changed)])
 
 
 def _order_matters_little(rows: Rows) -> Tests:
@@ -105,5 +109,7 @@ CLAIMS = [
         (),
         _order_matters_little,
         needs="list a model that reads order, such as `tokengram`, under `analysed.ablated`",
+        headline="AUC as written / with tokens permuted / with sentences permuted",
+        published="0.909 / 0.856 / 0.895",
     ),
 ]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import TypedDict
@@ -30,9 +31,11 @@ from idiolect.experiments.base import (
     Step,
 )
 from idiolect.frames import read_frame
+from idiolect.methods.planning import REDRAWN
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
+    Headline,
     Rows,
     Test,
     Tests,
@@ -49,7 +52,7 @@ class Settings(TypedDict):
 
 MEASURES, TERCILES = ("consistency", "distinctiveness"), ("high", "moderate", "low")
 PARTITIONS = ["random", *(f"{measure}-{tercile}" for measure in MEASURES for tercile in TERCILES)]
-PAIR_FILES = {name: f"corpora/{{corpus}}/partitions/{name}.parquet" for name in PARTITIONS}
+FOLDER = "corpora/{corpus}/partitions"
 
 
 def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
@@ -62,13 +65,27 @@ def _trainings(corpus: CorpusPlan) -> Iterator[ScoreRow]:
             )
 
 
-def _job(corpus: CorpusPlan) -> Job:
+def _job(corpus: CorpusPlan, number: str = "") -> Job:
     authors = corpus.file(AUTHOR_SCORES, model=corpus.retrained_model)
+    seed = corpus.seed("partitions", *filter(None, [number]))
     return Job(
         {"authors": authors, "corpus": corpus.texts, "main_pairs": corpus.pairs},
-        corpus.settings["partitions"]
-        | {"pairs": corpus.settings["pairs"], "seed": corpus.seed("partitions")},
+        corpus.settings["partitions"] | {"pairs": corpus.settings["pairs"], "seed": seed},
     )
+
+
+def _redrawing(corpus: CorpusPlan, number: str) -> Job:
+    return Job(
+        {"splits": corpus.splits, "corpus": corpus.texts, "main_pairs": corpus.pairs},
+        {"pairs": corpus.settings["pairs"], "seed": corpus.seed("pairs", number)},
+    )
+
+
+def _terciles_in(folder: str) -> dict[str, dict[str, str]]:
+    return {"outputs": {name: f"{folder}/{name}.parquet" for name in PARTITIONS}}
+
+
+_step = partial(Step, memory_mb=Request(4000, 2000), minutes=Request(30, 5))
 
 
 EXPERIMENT = Experiment(
@@ -79,16 +96,23 @@ EXPERIMENT = Experiment(
             f"6). {INTERVALS}",
             trainings=_trainings,
             fact="train_authors",
+            several_seeds=True,
         )
     ],
     [
-        Step(
-            "partition_authors",
+        _step("partition_authors", _job, files=_terciles_in(FOLDER)),
+        # The pairs of a quick model's further seeds: see `CorpusPlan.with_seeds`.
+        _step(
+            "redraw_terciles",
             _job,
-            files={"outputs": PAIR_FILES},
-            memory_mb=Request(4000, 2000),
-            minutes=Request(30, 5),
-        )
+            files=_terciles_in(f"{FOLDER}/seed-{{number}}"),
+            function="idiolect.experiments.partitions.partition_authors",
+        ),
+        _step(
+            "redraw_pairs",
+            _redrawing,
+            files={"output": f"{FOLDER}/seed-{{number}}/{REDRAWN}.parquet"},
+        ),
     ],
     sections={"partitions": Section(Settings)},
     uses_analysed_model=True,
@@ -117,24 +141,47 @@ def tercile_of(authors: pd.DataFrame, partition: str, seed: int) -> list[str]:
 
 
 def _training_pairs(
-    texts: Mapping[str, list[Text]], tercile: list[str], held_out: float, pairs: Pairs, seed: int
+    texts: Mapping[str, list[Text]], chosen: list[str], held_out: float, pairs: Pairs, seed: int
 ) -> list[pa.Table]:
     random = Random(seed)
-    random.shuffle(tercile)
-    most = len(tercile) - FEWEST_AUTHORS
+    random.shuffle(chosen)
+    most = len(chosen) - FEWEST_AUTHORS
     # A few authors may give no pair, as when each wrote in one thread: then more are held out.
-    for cut in range(min(max(FEWEST_AUTHORS, round(held_out * len(tercile))), most), most + 1):
+    for cut in range(min(max(FEWEST_AUTHORS, round(held_out * len(chosen))), most), most + 1):
         tables = []
-        for split, authors in {"train": tercile[cut:], "dev": tercile[:cut]}.items():
+        for split, authors in {"train": chosen[cut:], "dev": chosen[:cut]}.items():
             in_split = {author: texts[author] for author in authors}
             tables.append(
                 as_table(sample_split(in_split, pairs_wanted(pairs, split), random)[0], split)
             )
         if all(map(len, tables)):
             return tables
-    raise Unsupported(
-        f"this tercile's {len(tercile)} authors give too few pairs to train and stop on"
-    )
+    raise Unsupported(f"{len(chosen)} authors give too few pairs to train and stop on")
+
+
+def _texts_by_author(corpus: Path) -> dict[str, list[Text]]:
+    texts: dict[str, list[Text]] = defaultdict(list)
+    for text in read_text_index(corpus):
+        texts[text.author].append(text)
+    return texts
+
+
+def _as_test_pairs(main_pairs: Path, split: str) -> pa.Table:
+    pairs = read_frame(main_pairs, filters=[("split", "==", split)])
+    return pa.Table.from_pandas(pairs.assign(split="test"), PAIRS, preserve_index=False)
+
+
+def redraw_pairs(
+    output: Path, splits: Path, corpus: Path, main_pairs: Path, pairs: Pairs, seed: int
+) -> None:
+    """The training and development authors are dealt out anew, and the test pairs stay."""
+    known = read_frame(splits, filters=[("split", "!=", "test")])
+    authors, held_out = sorted(known["author"]), (known["split"] == "dev").mean()
+    try:
+        tables = _training_pairs(_texts_by_author(corpus), authors, held_out, pairs, seed)
+        pq.write_table(pa.concat_tables([*tables, _as_test_pairs(main_pairs, "test")]), output)
+    except Unsupported as reason:
+        write_unsupported(output, reason, PAIRS)
 
 
 def partition_authors(
@@ -147,11 +194,7 @@ def partition_authors(
     held_out: float,
     pairs: Pairs,
 ) -> None:
-    texts: dict[str, list[Text]] = defaultdict(list)
-    for text in read_text_index(corpus):
-        texts[text.author].append(text)
-    dev = read_frame(main_pairs, filters=[("split", "==", "dev")])
-    test = pa.Table.from_pandas(dev.assign(split="test"), PAIRS, preserve_index=False)
+    texts, test = _texts_by_author(corpus), _as_test_pairs(main_pairs, "dev")
     scored = read_frame(authors)
     for partition, path in outputs.items():
         try:
@@ -169,6 +212,8 @@ def _low_terciles(rows: Rows) -> Tests:
         for tercile in ("random", "high", "moderate"):
             gap = auc_of(first_row(rows, measure=measure, third=tercile)) - auc_of(low)
             yield Test(f"{measure}: AUC of the {tercile} tercile less the low one's", gap), low
+    lows = [first_row(rows, measure=measure, third="low") for measure in MEASURES]
+    yield Headline([auc_of(row).value for row in (first_row(rows, third="random"), *lows)])
 
 
 CLAIMS = [
@@ -181,5 +226,8 @@ CLAIMS = [
         (),
         _low_terciles,
         needs="add `partitions` to `experiments`, on a corpus with hundreds of authors",
+        headline="AUC after training on a random third / the least consistent / the least "
+        "distinctive",
+        published="0.875 / 0.867 / 0.861",
     ),
 ]

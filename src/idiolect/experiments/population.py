@@ -16,7 +16,7 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
-from idiolect.report.claims import Estimate, Rows, Test, Tests, first_row, was_run
+from idiolect.report.claims import Estimate, Headline, Rows, Test, Tests, first_row, was_run
 from idiolect.report.findings import Bar, Chart
 
 
@@ -107,6 +107,7 @@ def fingerprinting(corpus: CorpusPlan, method: str, **arguments: Any) -> Job:
         "name": method,
         "settings": settings,
         "seed": corpus.seed("fingerprints", method),
+        "seeds": corpus.settings["several_seeds"]["seeds"] if method == "pv-dm" else 1,
     }
     return Job(
         {"texts": corpus.file(TEXTS), "authors": corpus.file(AUTHORS), "encoder": encoder},
@@ -123,6 +124,7 @@ def finds_authors(bound: float, rows: Rows) -> Tests:
         top_1 = Estimate.of(row, "top_1")
         label = f"top-1 of {row['method']}, {row['authors']} authors"
         yield Test(label, top_1, bound, counts=row is papers), row
+    yield Headline([Estimate.of(papers, "top_1").value])
 
 
 def best_fingerprint(rows: Rows) -> tuple[dict[str, str], Estimate]:

@@ -38,7 +38,7 @@ from idiolect.experiments.population import (
 )
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.methods import Method, given_method
-from idiolect.fingerprints.similarity import Similarity, accuracy, rank_of_target
+from idiolect.fingerprints.similarity import Similarity, accuracy_over_seeds, rank_of_target
 from idiolect.fingerprints.vectors import Fingerprints
 from idiolect.report.claims import (
     PERIFANOS,
@@ -78,6 +78,7 @@ def _job(corpus: CorpusPlan, method: str) -> Job:
 TABLE = Table(
     "split_half",
     "Finding the second half of an author's texts from the first, among all other halves. "
+    "The median words are those of a half. "
     f"{WILSON}",
     rows=ROWS,
     each=measured,
@@ -175,13 +176,16 @@ def split_half_rows(
         if method.embeddings and trial.authors > writing.held_out:
             raise Unsupported(f"{writing.held_out} authors are held out from the encoder")
         halves = halves_of(trial, writing)
-        ranks = partner_ranks(method.with_dimension(trial.dimension)(halves))
-        log.info("Top-1 is %.3f in %s", np.mean(ranks == 1), trial)
-        size = {"authors": len(ranks), "texts_per_author": halves.keys["texts"].sum() / len(ranks)}
-        return size | accuracy(ranks, k, len(ranks)) | {"chance": 1 / (len(halves) - 1)}
+        sized = method.with_dimension(trial.dimension)
+        seeds = sized.with_seeds(halves) if trial == trials[0][1] else [sized]  # the claim's row
+        ranks, authors = [partner_ranks(fit(halves)) for fit in seeds], len(halves) // 2
+        log.info("Top-1 is %.3f in %s", np.mean(np.equal(ranks, 1)), trial)
+        size = {"authors": authors, "texts_per_author": halves.keys["texts"].sum() / authors}
+        size["median_words"] = round(np.median(halves.words))
+        return size | accuracy_over_seeds(ranks, k, authors) | {"chance": 1 / (len(halves) - 1)}
 
-    rows = []
-    for varied, trial in _trials(writing, method.dimension, reported_authors, settings):
+    rows, trials = [], [*_trials(writing, method.dimension, reported_authors, settings)]
+    for varied, trial in trials:
         row: Row = {"varied": varied, "halves": trial.halves, "names": trial.names}
         row |= {"dimension": trial.dimension, "authors": trial.authors}
         try:
@@ -258,5 +262,7 @@ CLAIMS = [
         ("split_half",),
         partial(finds_authors, 0.85),
         needs="add `split_half` to `experiments`, with `pv-dm` in `fingerprints.methods`",
+        headline="share of authors whose other half is nearest",
+        published="above 0.85",
     ),
 ]

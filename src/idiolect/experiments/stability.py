@@ -35,7 +35,7 @@ from idiolect.experiments.population import (
 )
 from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.methods import Method, given_method
-from idiolect.fingerprints.similarity import Similarity, accuracy, rank_of_target
+from idiolect.fingerprints.similarity import Similarity, accuracy_over_seeds, rank_of_target
 from idiolect.fingerprints.vectors import Fingerprints
 from idiolect.report.claims import (
     PERIFANOS,
@@ -68,7 +68,8 @@ def _job(corpus: CorpusPlan, method: str) -> Job:
 TABLE = Table(
     "stability",
     "Finding an author's texts of an earlier year from those of a later one, among all "
-    f"authors' texts of that year, or of any earlier year. {WILSON}",
+    "authors' texts of that year, or of any earlier year. The median words are those of an "
+    f"author's year. {WILSON}",
     rows=ROWS,
     each=measured,
     published=PUBLISHED,
@@ -125,7 +126,10 @@ def queries(prints: Fingerprints, keys: pd.DataFrame) -> Iterator[pd.DataFrame]:
 def stability_rows(writing: Writing, method: Method, settings: Settings, k: int) -> list[Row]:
     try:
         documents = _years_of(writing, settings)
-        asked = pd.concat(queries(method(documents), documents.keys))
+        seeds = [
+            pd.concat(queries(fit(documents), documents.keys))
+            for fit in method.with_seeds(documents)
+        ]
     except Unsupported as reason:
         return [{"years_before": "any", "note": notes(method.note, not_run(reason))}]
     return [
@@ -134,11 +138,16 @@ def stability_rows(writing: Writing, method: Method, settings: Settings, k: int)
             "authors": at_gap["author"].nunique(),
             "queries": len(at_gap),
             "candidates": round(at_gap["candidates"].mean()),
-            **accuracy(at_gap["rank"].to_numpy(), k, at_gap["author"].nunique()),
+            "median_words": round(np.median(documents.words)),
+            **accuracy_over_seeds(
+                [asked["rank"][asked["gap"] == gap].to_numpy() for asked in seeds],
+                k,
+                at_gap["author"].nunique(),
+            ),
             "chance": (at_gap["targets"] / at_gap["candidates"]).mean(),
             "note": method.note,
         }
-        for gap, at_gap in asked.groupby("gap")
+        for gap, at_gap in seeds[0].groupby("gap")
     ]
 
 
@@ -188,5 +197,7 @@ CLAIMS = [
         ("stability",),
         partial(finds_authors, 0.7),
         needs="add `stability` to `experiments`, on dated texts of several years",
+        headline="share of years whose nearest earlier year is the author's own",
+        published="near 0.8",
     ),
 ]

@@ -15,6 +15,7 @@ from idiolect.methods.planning import ModelPlanner
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
+    Headline,
     Lacking,
     Rows,
     Test,
@@ -52,6 +53,7 @@ EXPERIMENT = Experiment(
             f"One model under each tokeniser (Table 4). {INTERVALS}",
             trainings=_trainings,
             in_folds=True,
+            several_seeds=True,
             fact="vocabulary",
             text_columns=["tokenizer"],
         )
@@ -71,6 +73,8 @@ def _tokeniser(rows: Rows) -> Tests:
             Test(f"AUC of roberta less {row['tokenizer']}'s", auc_of(roberta) - auc_of(row)),
             roberta,
         )
+    if others:
+        yield Headline([auc_of(roberta).value, max(auc_of(row).value for row in others)])
     for kind in ("word", "bert"):
         if not any(row["tokenizer"].startswith(kind) for row in others):
             yield Lacking(f"a {kind} tokeniser")
@@ -85,5 +89,7 @@ CLAIMS = [
         (),
         _tokeniser,
         needs="add `tokenizers` to `experiments`, with an entry named `roberta`",
+        headline="AUC with RoBERTa's tokeniser / with the best other",
+        published="0.804 / 0.745",
     ),
 ]

@@ -14,6 +14,7 @@ from idiolect.experiments.base import (
 from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
+    Headline,
     Lacking,
     Rows,
     Test,
@@ -67,7 +68,9 @@ def _verifies_best(rows: Rows) -> Tests:
     for name, row in rivals.items():
         if name not in ("random", "domain"):
             gap, counts = auc_of(siamese) - auc_of(row), name in (*TRANSFORMERS, *OTHER_BASELINES)
-            yield Test(f"AUC of sroberta less {name}'s", gap, counts=counts), siamese
+            yield Test(f"AUC of sroberta less {name}'s", gap, counts=counts), siamese, row
+    if papers := [rivals[name] for name in (*TRANSFORMERS, *OTHER_BASELINES) if name in rivals]:
+        yield Headline([auc_of(siamese).value, max(auc_of(row).value for row in papers)])
     yield from (Lacking(name) for name in TRANSFORMERS if name not in rivals)
 
 
@@ -111,5 +114,7 @@ CLAIMS = [
         (),
         _verifies_best,
         needs="list sroberta and its rivals under `models`",
+        headline="AUC of sroberta / of its best rival from the paper",
+        published="0.909 / 0.850",
     ),
 ]

@@ -45,6 +45,7 @@ EXPERIMENT = Experiment(
             f"Retraining on function or content words alone (Table 3). {INTERVALS}",
             trainings=_trainings,
             in_folds=True,
+            several_seeds=True,
         )
     ],
     uses_analysed_model=True,
@@ -86,5 +87,7 @@ CLAIMS = [
         (),
         partial(keeps_most, "words", ("function", "content")),
         needs="add `word_classes` to `experiments`, with `function_words` in the corpus's language",
+        headline="AUC on all words / function words / content words",
+        published="0.909 / 0.858 / 0.870",
     ),
 ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from idiolect.corpus.unsupported import write_unsupported
+from idiolect.corpus.words import count_words
 from idiolect.errors import Unsupported
 from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
@@ -30,6 +32,14 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    @cached_property
+    def words(self) -> NDArray[np.int64]:
+        """In each document."""
+        counts = np.zeros(len(self), np.int64)
+        for tags, texts in self.batches():
+            np.add.at(counts, tags, [count_words(text or "") for text in texts.to_pylist()])
+        return counts
 
     def batches(self, file: Path | None = None) -> Iterator[tuple[NDArray[np.int64], pa.Array]]:
         """Tags and texts, or else what `file` holds in the same column for the same rows."""

@@ -20,6 +20,9 @@ from idiolect.fingerprints.documents import Documents, Writing
 from idiolect.fingerprints.terms import Splitter, count_terms, words, words_as_typed
 from idiolect.fingerprints.vectors import Fingerprints, write_fingerprints
 from idiolect.methods.folder import read_description
+from idiolect.seeds import derive_seed
+
+QUICK_WORDS = 20_000_000  # over all epochs: under a minute of one core for paragraph vectors
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,17 @@ class Method:
     name: str | None = None
     embeddings: Path | None = None  # of each text, for a method that uses an encoder
     note: str = ""
+    seeds: int = 1  # of a quick fit
 
     def __call__(self, documents: Documents) -> Fingerprints:
         prints: Fingerprints = imported(self.function)(documents, self)
         return prints
+
+    def with_seeds(self, documents: Documents) -> list[Method]:
+        """This method and, if fitting it to the documents takes seconds, its further seeds."""
+        quick = self.settings and self.settings["epochs"] * documents.words.sum() <= QUICK_WORDS
+        further = range(2, self.seeds + 1) if quick else ()
+        return [self, *(replace(self, seed=derive_seed(self.seed, number)) for number in further)]
 
     @property
     def dimension(self) -> int | None:

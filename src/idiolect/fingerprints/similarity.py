@@ -1,6 +1,6 @@
 """Scores between fingerprints, a block of rows at a time, and the ranks and the graph they give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from idiolect.evaluation.rows import Z_95, Row
+from idiolect.evaluation.seeds import mean_over_seeds
 from idiolect.fingerprints.vectors import Fingerprints
 
 SCORES_PER_BLOCK = 1 << 22
@@ -94,6 +95,11 @@ def wilson(share: float, size: int) -> tuple[float, float]:
     reach = np.sqrt(spread * share * (1 - share) + spread**2 / 4)
     low, high = (share + spread / 2 + np.array([-reach, reach])) / (1 + spread)
     return max(0.0, float(low)), min(1.0, float(high))
+
+
+def accuracy_over_seeds(ranks: Sequence[NDArray[np.int64]], k: int, authors: int) -> Row:
+    row = mean_over_seeds([accuracy(own, k, authors) for own in ranks], "top_1", "top_k", "mrr")
+    return row | {name: min(1.0, max(0.0, row[name])) for name in row if name.startswith("top_")}
 
 
 def accuracy(ranks: NDArray[np.int64], k: int, authors: int) -> Row:

@@ -24,6 +24,7 @@ from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Method, Needs
 from idiolect.nn.settings import Encoder
 
 DEFAULT_RECIPE = "siamese"  # of a model that names none
+REDRAWN = "all"  # the partition of a further seed that trains on no tercile
 ENCODERS = Path("resources/encoders")
 HUB_NAME = r"[A-Za-z0-9][\w.-]*(/[\w.-]+)?"
 # False where only the tokeniser is wanted; a sentence-transformers model has several modules.
@@ -69,11 +70,15 @@ class Model:
     settings: dict[str, Any]
     encoder: EncoderSource | None  # or just its tokeniser, or word vectors
     seeded_as: str  # models that an experiment compares share a seed
-    partition: str | None = None  # the tercile of the test authors that it trains on
+    partition: str | None = None  # its own file of pairs: a tercile's, or a further seed's
 
     @property
     def method(self) -> Method:
         return METHODS[self.recipe]
+
+    @property
+    def on_tercile(self) -> bool:
+        return self.partition is not None and not self.partition.endswith(f"/{REDRAWN}")
 
     @property
     def needs(self) -> Needs:

@@ -11,6 +11,7 @@ from typing import Any
 
 ZHU_JURGENS, PERIFANOS = "Zhu & Jurgens (2021)", "Perifanos, Florou & Goutsos (2019)"
 SUPPORTED, CONTRADICTED = "supported", "contradicted"
+HOLDS, FAILS = "holds in a stand-in", "fails in a stand-in"  # see stand_ins.py
 UNDECIDED, NOT_RUN = "too small to tell", "not run"
 
 
@@ -83,6 +84,8 @@ class Test:
     below: float = math.inf
     precondition: bool = False  # failing it leaves a claim undecided, and does not refute it
     counts: bool = True  # false for a figure that is shown only for comparison
+    # For an effect that is at worst zero: it also fails if it is sure to exceed `above` by less.
+    negligible: float = 0
 
     def required(self) -> Test:
         return replace(self, precondition=True)
@@ -93,7 +96,8 @@ class Test:
 
     @property
     def failed(self) -> bool:
-        return self.estimate.high < self.above or self.below < self.estimate.low
+        too_low = self.estimate.high < self.above + self.negligible
+        return not self.passed and (too_low or self.below < self.estimate.low)
 
     @property
     def needs(self) -> str:
@@ -119,8 +123,18 @@ class Lacking:
     what: str
 
 
+@dataclass(frozen=True)
+class Headline:
+    """The few figures that stand for a claim in the table of all claims."""
+
+    values: Sequence[float]
+    remark: str = ""  # what the reader must know beside the verdict
+
+
 Rows = list[dict[str, str]]
-Tests = Iterator[tuple[Test, dict[str, str]] | Lacking]  # a test comes with the row behind it
+# A test comes with the row of the claim's model, and then any rival's that it is compared with.
+Tested = tuple[Test, *tuple[dict[str, str], ...]]
+Tests = Iterator[Tested | Lacking | Headline]
 
 
 @dataclass(frozen=True)
@@ -134,6 +148,8 @@ class Claim:
     about: str = ""  # the attribute whose rows count, in a table that has several
     needs: str = ""  # what would make it run
     control: str = ""  # the attribute whose rows should not support it
+    headline: str = ""  # what the values of its `Headline` are
+    published: str = ""  # the paper's own values of them
 
 
 def first_row(rows: Rows, **wanted: str) -> dict[str, str]:

@@ -1,8 +1,7 @@
 """What the report shows of a study's tables and figures, and what it lists as not run."""
 
 import base64
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +12,7 @@ import pandas as pd
 from idiolect.corpus.funnel import MISSING_PARTS
 from idiolect.evaluation.rows import in_plain_words
 from idiolect.files import read_json
-from idiolect.report.claims import NOT_RUN, UNDECIDED, Absent, Claim, Rows, Untestable, was_run
+from idiolect.report.claims import NOT_RUN, Absent, Claim, Rows, Untestable, was_run
 from idiolect.report.decisions import (
     NO_ROWS,
     Decision,
@@ -22,6 +21,7 @@ from idiolect.report.decisions import (
     why_not_run,
 )
 from idiolect.report.findings import QUESTIONS, Finding, Summary
+from idiolect.report.overview import Decisions, tally
 from idiolect.report.tables import read_table
 from idiolect.report.typesetting import Layout, Presentation, lay_out
 
@@ -64,6 +64,7 @@ class Contents:
     figures: Mapping[Path, Sequence[str]]  # each picture's table and caption
     claims: Sequence[Claim]
     summaries: Sequence[Summary]
+    other_models: Collection[str] = ()  # those that are not the papers'
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -109,9 +110,11 @@ class Contents:
             by_corpus = {}
             for corpus in self.corpora:
                 rows = self.rows(claim.tables[0], corpus)
-                by_corpus[corpus] = decide(claim, rows, table_1=self.rows("verification", corpus))
+                table_1 = self.rows("verification", corpus)
+                by_corpus[corpus] = decide(claim, rows, None, table_1, self.other_models)
                 if claim.control:
-                    by_corpus[f"{corpus}, shuffled copy"] = decide(claim, rows, claim.control)
+                    control = decide(claim, rows, claim.control, (), self.other_models)
+                    by_corpus[f"{corpus}, shuffled copy"] = control
             found.append((claim, by_corpus))
         return found
 
@@ -173,21 +176,17 @@ class Contents:
                 found.setdefault(path.stem, []).append((corpus, caption, data))
         return found
 
-    def _overall(self, decisions: Mapping[str, Decision]) -> str:
-        found = {name: d for name, d in decisions.items() if name in self.corpora}
-        real = {d.verdict for d in found.values() if "simulated data" not in d.remarks}
-        decided = (real or {d.verdict for d in found.values()}) - {UNDECIDED}
-        if len(decided) != 1:
-            return "supported on one corpus and contradicted on another" if decided else UNDECIDED
-        return decided.pop() + ("" if real else " on simulated data")
+    @cached_property
+    def overview(self) -> Decisions:
+        """Without the controls, which no verdict on a paper may rest on."""
+        return [
+            (claim, {corpus: found[corpus] for corpus in self.corpora})
+            for claim, found in self.decisions
+        ]
 
     @property
     def tally(self) -> str:
-        """A claim counts once. Simulated data speak only where no real corpus tested it."""
-        verdicts = Counter(self._overall(ran) for _, ran in self.tested)
-        verdicts[NOT_RUN] = len(self.claims) - len(self.tested)
-        counted = ", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common() if n)
-        return f"Of the papers' {len(self.claims)} claims: {counted}."
+        return tally(self.overview)
 
     def as_text(self) -> str:
         lines = []

@@ -1,13 +1,18 @@
 """Applying a claim's rule to one corpus's rows."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from idiolect.evaluation.rows import in_plain_words
 from idiolect.report.claims import (
+    CONTRADICTED,
+    FAILS,
+    HOLDS,
     NOT_RUN,
+    SUPPORTED,
     Absent,
     Claim,
+    Headline,
     Lacking,
     Rows,
     Test,
@@ -17,6 +22,7 @@ from idiolect.report.claims import (
     was_run,
 )
 from idiolect.report.findings import Bar, Chart
+from idiolect.report.stand_ins import why_stand_in
 
 NO_ROWS = "the study has no rows for it"
 
@@ -41,6 +47,9 @@ class Decision:
     verdict: str
     tests: list[Test]
     remarks: list[str]  # why it was not run, or what the reader must know of its data and model
+    stand_in: Sequence[str] = ()  # why its data or model only stand in for the paper's
+    model: str = ""
+    headline: Sequence[float] = ()
 
     @property
     def charts(self) -> list[Chart]:
@@ -68,9 +77,16 @@ class Decision:
 
 
 def decide(
-    claim: Claim, of_corpus: Rows, about: str | None = None, table_1: Sequence[dict[str, str]] = ()
+    claim: Claim,
+    of_corpus: Rows,
+    about: str | None = None,
+    table_1: Sequence[dict[str, str]] = (),
+    other_models: Collection[str] = (),
 ) -> Decision:
-    """Unless a rule has a precondition of its own, its model has to beat chance in `table_1`."""
+    """Unless a rule has a precondition of its own, its model has to beat chance in `table_1`.
+
+    `other_models` names those of the study that are not the paper's.
+    """
     about = claim.about if about is None else about
     rows = [row for row in of_corpus if row.get("attribute", "") == about]
     try:
@@ -79,18 +95,27 @@ def decide(
         results = []
     except Untestable as reason:
         return Decision(NOT_RUN, [], [str(reason)])
-    found = [result for result in results if not isinstance(result, Lacking)]
+    found = [result for result in results if isinstance(result, tuple)]
     lacking = [result.what for result in results if isinstance(result, Lacking)]
-    if not any(test.counts and not test.precondition for test, _ in found):
+    headline = next((result for result in results if isinstance(result, Headline)), Headline(()))
+    tests = [result[0] for result in found]
+    if not any(test.counts and not test.precondition for test in tests):
         return Decision(NOT_RUN, [], [next(filter(None, map(why_not_run, rows)), NO_ROWS)])
-    first = found[0][1]
-    remarks = [f"model: {first['model']}"] if first.get("model") else []
-    remarks += caveats([row | {"model": ""} for test, row in found if test.counts])
+    behind = [row for result in found if result[0].counts for row in result[1:]]
+    first = behind[0]
+    model = first.get("model") or first.get("method", "")
+    remarks = [f"model: {model}"] if model else []
     if int(first.get("train_pairs") or 0):
         remarks.append(f"{int(first['train_pairs']):,} training pairs")
+    seeds = int(first.get("seeds") or 1)
+    remarks.append(f"{seeds} seeds" if seeds > 1 else "one seed")
+    remarks += [note for note in caveats([first | {"model": ""}]) if note.startswith("cross")]
+    remarks += [headline.remark] if headline.remark else []
     remarks += [f"it cannot be supported without {', '.join(lacking)}"] if lacking else []
-    tests = [test for test, _ in found]
     if not any(test.precondition for test in tests):
         own = [row for row in table_1 if row["model"] == first.get("model") and was_run(row)]
         tests += [has_learnt(row, row["model"])[0] for row in own]
-    return Decision(verdict(tests, complete=not lacking), tests, remarks)
+    outcome = verdict(tests, complete=not lacking)
+    if stand_in := why_stand_in(claim.paper, behind, other_models):
+        outcome = {SUPPORTED: HOLDS, CONTRADICTED: FAILS}.get(outcome, outcome)
+    return Decision(outcome, tests, remarks, stand_in, model, headline.values)

@@ -11,6 +11,9 @@ from idiolect.files import read_json
 from idiolect.report.contents import Contents
 from idiolect.report.decisions import caveats
 from idiolect.report.findings import GROUPS
+from idiolect.report.overview import claim_rows, claims_by_corpus
+from idiolect.report.tables import write_table
+from idiolect.report.typesetting import as_markdown
 
 
 def _duration(seconds: float) -> str:
@@ -69,3 +72,9 @@ def write_report(contents: Contents, logs: Path, run: Mapping[str, Any], output:
         **provenance(logs),
     )
     output.write_text(page, "utf-8")
+
+
+def write_claims(contents: Contents, rows: Path, by_corpus: Path) -> None:
+    write_table(claim_rows(contents.overview), rows)
+    table = claims_by_corpus(contents.overview, contents.corpora)
+    by_corpus.write_text(as_markdown(table), "utf-8")

@@ -49,7 +49,10 @@ def _each_fold(
             raise Unsupported(f"there are too few authors for {folds} folds") from None
         with TemporaryDirectory() as scratch:
             in_fold = replace(
-                task, pairs=Path(scratch, "pairs"), checkpoints=Path(scratch, "state")
+                task,
+                pairs=Path(scratch, "pairs"),
+                checkpoints=Path(scratch, "state"),
+                seed=derive_seed(task.seed, fold),
             )
             pq.write_table(tables[0], in_fold.pairs)
             data = in_fold.training_data(settings)

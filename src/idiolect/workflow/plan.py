@@ -37,7 +37,11 @@ CORPUS_SECTIONS = {
     "splits": Section(schema.Splits),
     "pairs": Section(schema.Pairs),
 }
-FOLDS = {"cross_validation": Section(schema.CrossValidation)}
+MODEL_SECTIONS = {
+    "analysed": Section(schema.Analysed),
+    "cross_validation": Section(schema.CrossValidation),
+    "several_seeds": Section(schema.SeveralSeeds),
+}
 STUDY_SECTIONS: dict[str, type] = {
     "hardware": schema.Hardware,
     "retrieval": schema.Retrieval,
@@ -45,7 +49,7 @@ STUDY_SECTIONS: dict[str, type] = {
 }
 TOP_LEVEL = [
     *("study", "seed", "corpora", "corpus_defaults", "recipes", "models", "experiments"),
-    *("analysed", "retraining", "function_words", "show_names", "preflight"),
+    *("retraining", "function_words", "show_names", "preflight"),
 ]
 
 
@@ -72,6 +76,12 @@ class Corpus:
     def reader_options(self) -> dict[str, Any]:
         given: dict[str, Any] = {**self.origin, "columns": self.columns}
         return {name: given[name] for name in FORMATS[self.origin["format"]].options}
+
+    @property
+    def price_options(self) -> dict[str, Any]:
+        """`include` chooses among files of texts, so it applies only to the prices in those."""
+        include = [] if self.origin["prices"] else self.origin["include"]
+        return {"source_format": self.origin["format"], "include": include} | self.reader_options
 
 
 @dataclass(frozen=True)
@@ -116,6 +126,12 @@ class Study:
                         found[source.groups.key] = source.groups, True
             found |= {source.key: (source, True) for source in corpus.other_sources}
         return {key: entry for key, entry in found.items() if entry[0].kind in ("url", "npm")}
+
+    def skipped(self, corpus: str) -> dict[str, str]:
+        """What its experiments leave out, and why."""
+        plan = self.corpora[corpus].plan
+        declared = (self.experiments[name].skipped for name in plan.experiments)
+        return {what: why for of in filter(None, declared) for what, why in of(plan).items()}
 
     def summary(self) -> str:
         models = dict.fromkeys(row.run for _, row in self.score_rows("verification"))
@@ -171,7 +187,8 @@ def _find_experiments(config: Mapping[str, Any], config_folder: Path) -> dict[st
     _require_distinct("step", (step.name for e in declared for step in e.steps))
     _require_distinct("figure", (figure.name for e in declared for figure in e.figures))
     keys = [key for e in declared for key in (*e.sections, *e.study_settings)]
-    _require_distinct("setting", [*keys, *TOP_LEVEL, *CORPUS_SECTIONS, *FOLDS, *STUDY_SECTIONS])
+    general = [*TOP_LEVEL, *CORPUS_SECTIONS, *MODEL_SECTIONS, *STUDY_SECTIONS]
+    _require_distinct("setting", [*keys, *general])
     for name, experiment in found.items():
         functions = [step.name for step in experiment.steps if not step.function]
         for function in [*functions, *(f"draw_{figure.name}" for figure in experiment.figures)]:
@@ -185,7 +202,7 @@ class _StudyPlanner:
     def __init__(self, config: Mapping[str, Any], config_folder: Path) -> None:
         self.config, self.experiments = config, _find_experiments(config, config_folder)
         self.plans: dict[str, CorpusPlan] = {}
-        self.sections, study_settings = CORPUS_SECTIONS | FOLDS, dict[str, Any]()
+        self.sections, study_settings = CORPUS_SECTIONS | MODEL_SECTIONS, dict[str, Any]()
         for experiment in self.experiments.values():
             self.sections |= experiment.sections
             study_settings |= experiment.study_settings
@@ -206,7 +223,6 @@ class _StudyPlanner:
         self.shared: dict[str, Any] = {
             **general,
             **{name: section(kind, config[name], name) for name, kind in STUDY_SECTIONS.items()},
-            "analysed": section(schema.Analysed, config["analysed"], "analysed"),
             "retraining": changes_to_models(config["retraining"], self.models, "retraining"),
             **{key: plan(config.get(key), self.models) for key, plan in study_settings.items()},
         }
@@ -215,7 +231,9 @@ class _StudyPlanner:
         wanted = {*chosen, *(base for name in chosen for base in self.experiments[name].builds_on)}
         return [name for name, found in self.experiments.items() if found.always or name in wanted]
 
-    def _trained(self, models: list[str], experiments: list[str]) -> list[str]:
+    def _trained(
+        self, models: list[str], experiments: list[str], analysed: Mapping[str, Any]
+    ) -> list[str]:
         trained = list(models)
         for experiment in (self.experiments[name] for name in experiments):
             if experiment.adds_models:
@@ -224,7 +242,7 @@ class _StudyPlanner:
                 trained += [
                     one_of(name, analysable(self.models), f"analysed.{key}")
                     for key in ("model", "retrained")
-                    if (name := self.shared["analysed"][key])
+                    if (name := analysed[key])
                     and (key == "model" or name not in self.models.removed)
                 ]
         return trained
@@ -246,7 +264,7 @@ class _StudyPlanner:
         )
         origin = section(schema.Origin, self.config["corpus_defaults"] | entry, key)
         one_of(origin["format"], FORMATS, f"{key}.format")
-        texts, prices, absent = plan_sources(origin, key)
+        texts, prices, absent = plan_sources(origin, sections["columns"], key)
         plan = CorpusPlan(
             name=name,
             results=Path("results", self.config["study"]),
@@ -256,22 +274,24 @@ class _StudyPlanner:
             experiments=experiments,
             planner=self.models,
             models=models,
-            trained=self._trained(models, experiments),
+            trained=self._trained(models, experiments, sections["analysed"]),
             attributes=_attributes(origin, sections["probed"]["attributes"]),
             price_parts=list(prices),
+            source_format=origin["format"],
             simulated=origin["simulated"]
             or any(source.kind == "simulated" for job in texts.values() for source in job),
             corpora=self.plans,
             path_of=path_of,
         )
         self.plans[name] = plan
-        for recipe in sections["cross_validation"]["recipes"]:
-            METHODS.module(recipe, f"{key}.cross_validation.recipes")
+        for title in ("cross_validation", "several_seeds"):
+            for recipe in sections[title]["recipes"]:
+                METHODS.module(recipe, f"{key}.{title}.recipes")
         for experiment in self.experiments.values():
             if experiment.check:
                 experiment.check(plan)
         score_rows = {
-            table.name: table.rows_for(plan)
+            table.name: list(table.rows_for(plan))
             for experiment in experiments
             for table in self.experiments[experiment].tables
             if isinstance(table, ScoreTable)

@@ -25,7 +25,7 @@ def _pairs(corpus: Corpus, model: Model, authors: int) -> dict[str, int]:
     """At most: an author with few texts gives fewer."""
     authors = min(authors, corpus.filters["max_authors"] or authors)
     train, dev, test = corpus.splits["train"], corpus.splits["dev"], corpus.splits["test"]
-    if model.partition:  # a tercile of the test authors, tested on the development authors
+    if model.on_tercile:  # a tercile of the test authors, tested on the development authors
         held_out = corpus.settings["partitions"]["held_out"]
         train, dev, test = test / 3 * (1 - held_out), test / 3 * held_out, dev
     each = corpus.pairs["per_author"]

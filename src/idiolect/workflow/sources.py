@@ -11,7 +11,7 @@ from typing import Literal
 from urllib.parse import unquote, urlsplit
 
 from idiolect.config.checks import existing, known_keys, plain
-from idiolect.config.schema import Origin
+from idiolect.config.schema import Columns, Origin
 from idiolect.corpus.formats.registry import FORMATS
 from idiolect.errors import IdiolectError
 from idiolect.files import digest_of, files_under
@@ -159,14 +159,27 @@ def _by_job(sources: list[Source]) -> dict[str, list[Source]]:
     return jobs
 
 
+def _check_prices(origin: Origin, columns: Columns, key: str) -> None:
+    entry = FORMATS[origin["format"]]
+    if origin["prices"] and not entry.prices:
+        raise IdiolectError(
+            f"'{key}.prices' is set, but only the amazon format has files of prices. A table's "
+            "prices are in the column that `columns.price` names."
+        )
+    if "columns" in entry.options and columns["price"] and not columns["item"]:
+        raise IdiolectError(
+            "A price column needs an item column, which says what each text reviews: SES ranks "
+            "the items by price. Name it with --item-column, or `columns.item` in a study."
+        )
+
+
 def plan_sources(
-    origin: Origin, key: str
+    origin: Origin, columns: Columns, key: str
 ) -> tuple[dict[str, list[Source]], dict[str, list[Source]], dict[str, str]]:
     """The sources of each job that reads texts and of each that reads prices, and the local parts
     that are absent."""
     name = origin["format"]
-    if origin["prices"] and not FORMATS[name].prices:
-        raise IdiolectError(f"'{key}.prices' is set, but only the amazon format has prices.")
+    _check_prices(origin, columns, key)
     tolerant = origin["max_missing_share"] > 0
     if tolerant and origin["parts"] and FORMATS[name].whole:
         raise IdiolectError(f"'{key}.max_missing_share' should be 0: {name} is read as one whole.")
@@ -181,4 +194,5 @@ def plan_sources(
     texts = [source for source in texts if source not in absent]
     jobs = {name: texts} if FORMATS[name].whole else _by_job(texts)
     reasons = {source.part: f"{source.location} does not exist." for source in absent}
-    return jobs, _by_job(prices), reasons
+    in_columns = "columns" in FORMATS[name].options and columns["price"]
+    return jobs, {name: texts} if in_columns else _by_job(prices), reasons

@@ -8,6 +8,7 @@ from typing import Any
 from idiolect.corpus.formats.registry import FORMATS
 from idiolect.definitions import defines
 from idiolect.experiments.base import EXPERIMENTS, Labels, ScoreTable
+from idiolect.report.stand_ins import is_papers_model
 from idiolect.workflow.plan import Study
 
 TABLE_FORMS, FIGURE_FORMS = ("csv", "md", "tex"), ("png", "pdf")
@@ -82,6 +83,13 @@ class Exhibits:
 
     def findings(self) -> list[str]:
         return self._declared("FINDINGS")
+
+    def other_models(self) -> list[str]:
+        """The names in the tables' `model` columns that stand for none of the papers' models."""
+        models = self.study.models
+        found = {name for name, m in models.items() if not is_papers_model(m.recipe, m.settings)}
+        named_by_recipe = {model.recipe for model in models.values()} - models.keys()  # in Table 4
+        return sorted(found | {name for name in named_by_recipe if not is_papers_model(name, {})})
 
     def remove_leftovers(self, results: Path) -> list[Path]:
         """Deletes the tables and figures that the study no longer has. Other files stay."""

@@ -31,7 +31,7 @@ def files_to_keep(study: Study, results: Path) -> Iterator[Path]:
             if _trained_as_planned(results / "models" / name / run, model)
         }
         if corpus.plan.retrained_model not in kept:  # it chose the authors that these trained on
-            kept = {run: model for run, model in kept.items() if not model.partition}
+            kept = {run: model for run, model in kept.items() if not model.on_tercile}
         yield from (results / "models" / name / run for run in kept)
         side_tables = [
             *(f"prices/{part}.parquet" for part in corpus.prices),

@@ -20,7 +20,9 @@ class Format(Protocol):
     """What a format's module defines.
 
     One whose source describes its authors also has `attributes`, which takes the arguments of
-    `read` and the name of the `wanted` attribute, and yields (attribute, author, value).
+    `read` and the name of the `wanted` attribute, and yields (attribute, author, value). One whose
+    source has prices also has `prices`, which takes the arguments of `read`, and yields frames of
+    `item`, `domain` and the price as it is `written`.
     """
 
     # Takes the source's `Members` and the options that the registry names for the format, and

@@ -1,17 +1,13 @@
 """Amazon reviews in the layouts of 2014, 2018 and 2023. A file's name gives its domain."""
 
 import re
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator
 
 import polars as pl
 
 from idiolect.corpus.archives import Member, Members
 from idiolect.corpus.markup import replace, strip_html
-from idiolect.corpus.reading import frames_from
-from idiolect.corpus.records import from_unix_time, is_blank, read_json_lines
-from idiolect.errors import IdiolectError
-from idiolect.files import write_json
+from idiolect.corpus.records import from_unix_time, read_json_lines
 
 FILE_NAME = re.compile(r"(?P<meta>meta_)?(?:reviews_)?(?P<domain>.+?)(?:_5)?\.(?:nd)?jsonl?", re.I)
 FIELDS = (
@@ -55,22 +51,7 @@ def clean(records: pl.DataFrame) -> pl.Series:
     return strip_html(replace(texts, r"\[\[ASIN:\w+ ?([^\]]*)\]\]", "${1}"))
 
 
-AMOUNT = r"\$?\s*((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
-PRICE = rf"^\s*{AMOUNT}(?:\s*-\s*{AMOUNT})?\s*$"
-OUTCOMES = ("priced", "unreadable", "no_price", "not_a_price", "repeated")
-
-
-def parse_price(written: pl.Expr) -> pl.Expr:
-    """Dollars: a range gives its midpoint; leaked page markup and zero give null."""
-    low, high = (
-        written.str.extract(PRICE, group).str.replace_all(",", "").cast(pl.Float64, strict=False)
-        for group in (1, 2)
-    )
-    price = (low + high.fill_null(low)) / 2
-    return pl.when(price > 0).then(price)
-
-
-def _read_products(members: Members) -> Iterator[pl.DataFrame]:
+def prices(members: Members) -> Iterator[pl.DataFrame]:
     for member in members:
         name = FILE_NAME.fullmatch(member.name)
         if name is None or not name["meta"]:
@@ -80,28 +61,5 @@ def _read_products(members: Members) -> Iterator[pl.DataFrame]:
             yield frame.select(
                 item=pl.coalesce("parent_asin", "asin"),
                 domain=pl.lit(name["domain"]),
-                price=parse_price(pl.col("price")),
-                blank=is_blank("price"),
+                written="price",
             )
-
-
-def read_prices(sources: Sequence[Path], output: Path, counts: Path) -> None:
-    """The products' metadata as a side table of prices, which training never reads."""
-    frames = list(frames_from(Members(sources), _read_products))
-    if not any(frame["item"].count() for frame in frames):
-        raise IdiolectError(f"{sources[0]} holds no product metadata (meta_<category>.json).")
-    products = pl.concat(frames).with_columns(
-        outcome=pl.when(pl.col("item").is_null())
-        .then(pl.lit("unreadable"))
-        .when("blank")
-        .then(pl.lit("no_price"))
-        .when(pl.col("price").is_null())
-        .then(pl.lit("not_a_price"))
-        .when(~pl.struct("item", "domain", pl.col("price").is_null()).is_first_distinct())
-        .then(pl.lit("repeated"))
-        .otherwise(pl.lit("priced"))
-    )
-    products.filter(outcome="priced").select("item", "domain", "price").write_parquet(output)
-    found = dict(products["outcome"].value_counts().rows())
-    row = {outcome: found.get(outcome, 0) for outcome in OUTCOMES}
-    write_json(counts, [{"source": sources[0].name, "records": products.height} | row])

@@ -92,6 +92,8 @@ def _reader(table: Table, auto_text: bool) -> Callable[[Cells], dict[str, Any]]:
             # A tweet that answers none has no thread, or short tweets could never be joined.
             if "id" in places and found.get("thread") == row[places["id"]]:
                 found["thread"] = None
+        if "thread" not in fields:  # two reviews of one item are no test of style
+            found["thread"] = found.get("item")
         return found | {"text": text, "markup": source, "dropped": dropped(row)}
 
     return record
@@ -153,6 +155,20 @@ def clean(records: pl.DataFrame) -> pl.Series:
         if (is_from := records["markup"].eq_missing(source)).any():
             texts = cleaner(records).zip_with(is_from, texts)
     return texts
+
+
+def prices(
+    members: Members, columns: Columns, encoding: str | None = None, date_order: str | None = None
+) -> Iterator[pl.DataFrame]:
+    for table in tables_in(members, columns, encoding):
+        places = [table.fields.get(field) for field in ("item", "domain", "price")]
+        rows = [
+            [None if place is None else row[place] or None for place in places]
+            for row in filter(None, table.rows)
+        ]
+        yield pl.DataFrame(
+            rows, dict.fromkeys(["item", "domain", "written"], pl.String), orient="row"
+        )
 
 
 def attributes(

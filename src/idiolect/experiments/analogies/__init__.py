@@ -25,6 +25,7 @@ from idiolect.report.claims import (
     ZHU_JURGENS,
     Claim,
     Estimate,
+    Headline,
     Rows,
     Test,
     Tests,
@@ -186,11 +187,15 @@ def draw_compositionality(figure: Figure, rows: pd.DataFrame) -> None:
 def _beyond_random(columns: tuple[str, ...], rows: Rows) -> Tests:
     rows = reading_order(rows, "in which shifts add up by construction")
     random = first_row(rows, shift="random")
-    for row in rows:
-        for column in columns if row is not random and was_run(row) else ():
+    shifts, headline = [row for row in rows if row is not random and was_run(row)], []
+    for column in columns:
+        chance = Estimate.of(random, column)
+        found = [(Estimate.of(row, column), row) for row in shifts if row[f"{column}_low"]]
+        for estimate, row in found:
             label = f"{row['shift']}: {column.replace('_', ' ')} less random's"
-            if row[f"{column}_low"]:
-                yield Test(label, Estimate.of(row, column) - Estimate.of(random, column)), row
+            yield Test(label, estimate - chance), row
+        headline += [min(estimate.value for estimate, _ in found), chance.value] if found else []
+    yield Headline(headline)
 
 
 NEEDS = "add `analogies` to `experiments`, with a network such as `sroberta` as `analysed.model`"
@@ -203,6 +208,8 @@ CLAIMS = [
         ("compositionality",),
         partial(_beyond_random, ("cosine",)),
         needs=NEEDS,
+        headline="mean cosine of the weakest shift / of random edits",
+        published="0.389 / 0.032",
     ),
     Claim(
         "More of a shift goes further in the same direction",
@@ -213,5 +220,7 @@ CLAIMS = [
         (),
         partial(_beyond_random, ("cosine", "added_length")),
         needs=NEEDS,
+        headline="cosine of the weakest shift / of random edits / the same two for added length",
+        published="0.860 / 0.686 / 0.085 / 0.059",
     ),
 ]

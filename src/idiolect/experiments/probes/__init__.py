@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import re
-import unicodedata
-from collections.abc import Iterator
 from functools import partial
-from itertools import cycle, groupby
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, TypedDict
 
@@ -15,9 +13,10 @@ import pandas as pd
 
 from idiolect.config.checks import names, one_of
 from idiolect.config.schema import Amount, Number, Positive, Several, Share, Text, Texts
+from idiolect.corpus.columns import column_key
+from idiolect.corpus.formats.registry import FORMATS
 from idiolect.errors import IdiolectError
 from idiolect.experiments.base import (
-    INTERVALS,
     CorpusPlan,
     Experiment,
     Job,
@@ -30,27 +29,11 @@ from idiolect.experiments.base import (
     analysable,
     rows_so_far,
 )
+from idiolect.experiments.probes.conclusions import CLAIMS as CLAIMS
+from idiolect.experiments.probes.conclusions import FINDINGS as FINDINGS
 from idiolect.methods.base import NETWORK, Growth, Needs
-from idiolect.report.claims import (
-    ZHU_JURGENS,
-    Absent,
-    Claim,
-    Estimate,
-    Lacking,
-    Rows,
-    Test,
-    Tests,
-    first_row,
-)
 from idiolect.report.figures import COLOURS, numbers, say
-from idiolect.report.findings import GROUPS as HOW_GROUPS_DIFFER
-from idiolect.report.findings import (
-    Bar,
-    Chart,
-    Finding,
-    Summary,
-    listed,
-)
+from idiolect.report.findings import listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -82,14 +65,16 @@ class Family(NamedTuple):
 
     function: str  # which makes them
     classifiers: list[str]
+    controlled: str | None = None  # the one that also reads each text without its content words
+    slow: bool = False  # so that it gets no more splits than `probes.seeds`
 
 
 PACKAGE = "idiolect.experiments.probes"
 FAMILIES = {
-    "lexical": Family(f"{PACKAGE}.linear.lexical", ["random", "tfidf"]),
+    "lexical": Family(f"{PACKAGE}.linear.lexical", ["random", "tfidf"], "tfidf"),
     "stylometric": Family(f"{PACKAGE}.linear.stylometric", ["stylometric"]),
-    "finetuned": Family(f"{PACKAGE}.neural.finetuned", ["finetuned"]),
-    "frozen": Family(f"{PACKAGE}.neural.frozen", ["frozen", "embedding"]),
+    "finetuned": Family(f"{PACKAGE}.neural.finetuned", ["finetuned"], slow=True),
+    "frozen": Family(f"{PACKAGE}.neural.frozen", ["frozen", "embedding"], "frozen"),
 }
 # The seconds are for one seed. benchmarks/job_sizes.py measures the growth of the first two.
 NEEDS = {
@@ -99,6 +84,10 @@ NEEDS = {
     "frozen": NETWORK._replace(using=Growth(25, 3)),
 }
 SHUFFLED = "ses-shuffled"
+NO_PRICES = (
+    "the corpus has no prices. For a table, name its columns with --item-column and "
+    "--price-column, or `columns.item` and `columns.price` in a study"
+)
 FOLDER = "analyses/{corpus}/probes/{attribute}"
 TEXTS = f"{FOLDER}/texts.parquet"
 
@@ -113,21 +102,55 @@ def _check(corpus: CorpusPlan) -> None:
                 f"{attribute!r} in 'corpora.{corpus.name}.probed.attributes' should be a name of "
                 "letters and digits, with '_' for a space."
             )
+    if "probes" in corpus.experiments:
+        _require_source(corpus)
+        if "frozen" in corpus.settings["probes"]["families"]:
+            corpus.with_seeds(_frozen(corpus))  # the rules know only the models planned by now
+
+
+def _require_source(corpus: CorpusPlan) -> None:
+    """Of what the study names to probe."""
+    key, settings = f"corpora.{corpus.name}.probed", corpus.settings["probed"]
+    named = {*(settings["attributes"] or ()), *([SHUFFLED] if settings["shuffled_ses"] else ())}
+    if named & {"ses", SHUFFLED} and not corpus.price_parts:
+        raise IdiolectError(f"'{key}' asks for SES, but {NO_PRICES}.")
+    if "domain" in named and not _has_domains(corpus):
+        raise IdiolectError(f"'{key}' asks for the domain, but the corpus has none.")
+    entry = FORMATS[corpus.source_format]
+    if entry.other_attributes is not None:
+        known = [*entry.attributes, *entry.other_attributes]
+        if unknown := [name for name in corpus.attributes if column_key(name) not in known]:
+            raise IdiolectError(
+                f"'{key}.attributes' names '{unknown[0]}', but the {corpus.source_format} format "
+                f"gives {'only ' + listed(known) if known else 'no attribute'} of its authors."
+            )
+
+
+def _has_domains(corpus: CorpusPlan) -> bool:
+    entry = FORMATS[corpus.source_format]
+    unread = "columns" in entry.options and not corpus.settings["columns"]["domain"]
+    return entry.domains and not unread
+
+
+def _skipped(corpus: CorpusPlan) -> dict[str, str]:
+    skipped = {} if corpus.price_parts else {"probing ses": NO_PRICES}
+    return skipped | ({} if _has_domains(corpus) else {"probing domain": "the corpus has none"})
 
 
 def _of_authors(corpus: CorpusPlan) -> list[Labels]:
-    return [{"attribute": name} for name in ("ses", *corpus.attributes)]
+    ses = ["ses"] if corpus.price_parts else []
+    return [{"attribute": name} for name in (*ses, *corpus.attributes)]
 
 
-def _attributes(corpus: CorpusPlan) -> list[Labels]:
+def probed(corpus: CorpusPlan) -> list[Labels]:
     control = [{"attribute": SHUFFLED}] * corpus.settings["probed"]["shuffled_ses"]
-    return [*_of_authors(corpus), *control, {"attribute": "domain"}]
+    return [*_of_authors(corpus), *control, *[{"attribute": "domain"}] * _has_domains(corpus)]
 
 
 def _families(corpus: CorpusPlan) -> list[Labels]:
     return [
         labels | {"family": name} | ({"model": _frozen(corpus)} if name == "frozen" else {})
-        for labels in _attributes(corpus)
+        for labels in probed(corpus)
         for name in corpus.settings["probes"]["families"]
     ]
 
@@ -158,25 +181,27 @@ def _comparing(corpus: CorpusPlan, attribute: str) -> Job:
 def _probing(corpus: CorpusPlan, attribute: str, family: str) -> Job:
     folder, encoder = [], None
     if family == "frozen":
-        folder = [corpus.model_folder(_frozen(corpus))]
+        folder = [*map(corpus.model_folder, corpus.with_seeds(_frozen(corpus)))]
     elif family == "finetuned":
         # Only what fine-tuning takes from the model, so that its other settings rerun no probe.
         pretrained = corpus.planner.encoder_of(corpus.analysed)
         assert pretrained.encoder is not None
         folder, encoder = [Path(pretrained.encoder.path)], pretrained.settings
     groups, settings = corpus.file(GROUPS.rows_file, attribute=attribute), corpus.settings["probes"]
+    controlled = attribute != "domain" and FAMILIES[family].controlled  # a domain is a topic
     job = Job(
         {"groups": corpus.file(TEXTS, attribute=attribute), "folder": folder},
         {
             "family": family,
             "settings": settings | {"model": None, "families": []},  # these choose among the jobs
             "encoder": encoder,
+            "function_words": corpus.planner.function_words if controlled else [],
             "seed": corpus.seed("probes", attribute),
         },
         [FAMILIES[family].function],
         NEEDS[family],
         lambda: sum(row.get("texts_used", 0) for row in rows_so_far(groups)),
-        settings["seeds"],
+        settings["seeds"] * (3 if controlled else 1),
     )
     return job.loading(corpus.planner.models[_frozen(corpus)]) if family == "frozen" else job
 
@@ -186,7 +211,7 @@ _table = partial(
     rows=f"{FOLDER}/{{table}}.json",
     text_columns=["attribute", "group", "group_a", "group_b"],
 )
-GROUPS = _table("groups", "The test authors and texts in each probed group.", each=_attributes)
+GROUPS = _table("groups", "The test authors and texts in each probed group.", each=probed)
 DOMAINS = _table("group_domains", each=_of_authors)
 READABILITY = _table(
     "readability",
@@ -204,8 +229,10 @@ DIFFERENCES = _table(
 PROBES = _table(
     "probes",
     "Macro-F1 in predicting a group from one text (Table 13). The split by author is the "
-    "result; by text, an author can be on both sides; shuffled labels are the control. "
-    f"{INTERVALS}",
+    "result; by author and item, no reviewed item is on both sides either; by text, an author can "
+    "be on both sides; shuffled labels are the control. A classifier that ends in -function reads "
+    "the function words alone, and one that ends in -masked reads the text with its content words "
+    "masked. Intervals are 95%, over authors and splits.",
     rows=f"{FOLDER}/{{family}}.json",
     each=_families,
     hidden_labels=["family"],
@@ -246,6 +273,7 @@ EXPERIMENT = Experiment(
     [Plot("domains", "group_domains", "The domains in which each probed group writes (Figure 5).")],
     sections={"probed": Section(Probed), "probes": Section(Probes)},
     check=_check,
+    skipped=_skipped,
     uses_analysed_model=True,
     fine_tunes=True,
 )
@@ -288,95 +316,3 @@ def draw_domains(figure: Figure, rows: pd.DataFrame) -> None:
             say(axes, counts["note"].iloc[0].rpartition("; ")[2])
         else:
             _bars(axes, shares)
-
-
-def _probed(rows: Rows, classifier: str, split: str = "by author") -> Estimate:
-    return Estimate.of(first_row(rows, classifier=classifier, split=split), "f1")
-
-
-def _above_chance(rows: Rows, classifier: str) -> Estimate:
-    """Chance is the better of shuffled labels and a guess. Macro-F1 is far below a guess for a
-    probe that predicts one group throughout, as one with shuffled labels often does."""
-    controls = _probed(rows, classifier, "shuffled"), _probed(rows, "random")
-    return _probed(rows, classifier) - max(controls, key=lambda control: control.value)
-
-
-def _ses(rows: Rows) -> Tests:
-    gain = _above_chance(rows, "frozen")
-    yield Test("F1 of the frozen model, less chance", gain), first_row(rows, classifier="frozen")
-
-
-def _domain(rows: Rows) -> Tests:
-    words, row = _probed(rows, "tfidf"), first_row(rows, classifier="frozen")
-    yield Test("F1 of TF-IDF, less chance", _above_chance(rows, "tfidf")).required(), row
-    yield Test("F1 of tfidf, less the frozen model's", words - _probed(rows, "frozen")), row
-    for rival in ("stylometric", "finetuned"):
-        try:
-            gap = _probed(rows, rival) - _probed(rows, "frozen")
-            learnt = _above_chance(rows, rival)
-        except Absent:
-            yield Lacking(f"the {rival} probe")
-        else:
-            # Losing to the frozen model says nothing if the rival is no better than chance.
-            counts = learnt.low > 0
-            yield Test(f"F1 of {rival}, less the frozen model's", gap, counts=counts), row
-            yield from [] if counts else [Lacking(f"a {rival} probe that has learnt")]
-
-
-def _differences(rows: Rows) -> Iterator[Finding]:
-    for attribute, of_attribute in groupby(rows, lambda row: row["attribute"]):
-        found, name = [*of_attribute], "socioeconomic status" if attribute == "ses" else attribute
-        clear = [row for row in found if float(row["effect_low"]) > 0]
-        parts = [
-            f"“{group}” authors use more of {listed([*map(_feature, [*theirs][:3])])}"
-            for group, theirs in groupby(clear, lambda row: row["group"])
-        ]
-        sentence = f"By {name}: {'; '.join(parts)}."
-        if not clear:
-            sentence = f"By {name}, no word, mark or habit differs by more than chance allows."
-        bars = [
-            Bar(
-                f"{row['group']}: {_feature(row)}",
-                Estimate.of(row, "effect"),
-                faint=row not in clear,
-            )
-            for row in found
-        ]
-        measure = "How much more than the other authors, in standard deviations between authors"
-        yield Finding(sentence, Chart(measure, bars, 0, "{:.1f}"), found[:1])
-
-
-def _feature(row: dict[str, str]) -> str:
-    feature = row["uses_more"]
-    if row["kind"] == "mark" and (name := unicodedata.name(feature[-1], "")):
-        return name.lower()  # a mark between quotation marks is hard to read
-    return feature if row["kind"] == "habit" else f"“{feature}”"
-
-
-FINDINGS = [Summary(HOW_GROUPS_DIFFER, "group_differences", _differences)]
-CLAIMS = [
-    Claim(
-        "Socioeconomic status survives in the style model",
-        ZHU_JURGENS,
-        "On unseen authors, the frozen model predicts it better than it does shuffled labels, and "
-        "better than a guess.",
-        ("probes", "readability", "groups"),
-        ("domains",),
-        _ses,
-        "ses",
-        "add `probes` to `experiments`, on reviews whose products have `prices`",
-        SHUFFLED,
-    ),
-    Claim(
-        "The domain fades from the style model",
-        ZHU_JURGENS,
-        "The frozen model predicts the domain worse than the words, the stylometric features and "
-        "the fine-tuned encoder do. So would a model that has learnt little, so read this beside "
-        "the first claim.",
-        ("probes",),
-        (),
-        _domain,
-        "domain",
-        "add `probes` to `experiments`, on a corpus with domains, such as forums",
-    ),
-]

@@ -16,7 +16,7 @@ from idiolect.corpus.words import WORD, WORD_OR_MARK
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run
 from idiolect.experiments.probes import Probed
-from idiolect.experiments.probes.groups import keep_largest, labels_of, spread_sample
+from idiolect.experiments.probes.groups import in_groups, spread_sample
 from idiolect.frames import read_frame
 
 COMMONEST = {"word": 1000, "mark": 40}
@@ -121,8 +121,8 @@ def group_differences(
     """No model takes part, so the authors of every split count."""
     texts = read_frame(corpus, columns=["author", "domain", "item", "text"])
     try:
-        labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
-        grouped = spread_sample(keep_largest(labelled, MOST_GROUPS), MOST_TEXTS, seed)
+        grouped = in_groups(texts, attribute, side, settings | {"max_classes": MOST_GROUPS}, seed)
+        grouped = spread_sample(grouped, MOST_TEXTS, seed)
         authors = grouped.groupby("author").agg(label=("label", "first"), text=("text", "\n".join))
         return list(largest_effects(*author_rates(authors["text"].tolist()), authors["label"]))
     except Unsupported as reason:

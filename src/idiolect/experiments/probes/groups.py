@@ -38,11 +38,13 @@ def extremes(values: pd.Series, share: float) -> pd.Series:
 def by_ses(texts: pd.DataFrame, prices: pd.DataFrame | None, settings: Probed) -> pd.Series:
     if prices is None:
         raise Unsupported("the corpus has no prices")
+    # A text with no domain lies in one with all such texts.
+    texts, prices = (table.fillna({"domain": ""}) for table in (texts, prices))
     products = prices.drop_duplicates(["item", "domain"])
     decile_of = price_deciles(products).set_axis(products.set_index(["item", "domain"]).index)
     deciles = texts.join(decile_of.rename("decile"), on=["item", "domain"])["decile"].dropna()
     if deciles.empty:
-        raise Unsupported("no product that a test author reviewed has a price")
+        raise Unsupported("no item that a test author reviewed has a price")
     authors = texts.loc[deciles.index, "author"]
     return authors.map(extremes(deciles.groupby(authors).mean(), settings["extremes"]))
 
@@ -78,7 +80,7 @@ def keep_largest(texts: pd.DataFrame, max_classes: int) -> pd.DataFrame:
     return texts[texts["label"].isin(kept)]
 
 
-COLUMNS = ["author", "domain", "label", "text"]
+COLUMNS = ["author", "domain", "item", "label", "text"]
 
 
 def spread_sample(texts: pd.DataFrame, limit: int | None, seed: int) -> pd.DataFrame:
@@ -125,6 +127,14 @@ def _domains(grouped: pd.DataFrame) -> list[Row]:
     ] or [{"note": not_run("the corpus has no domains")}]
 
 
+def in_groups(
+    texts: pd.DataFrame, attribute: str, side: Sequence[Path], settings: Probed, seed: int
+) -> pd.DataFrame:
+    """The texts that have a group, each with its `label`."""
+    labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
+    return keep_largest(labelled, settings["max_classes"])
+
+
 def build_groups(
     corpus: Path,
     splits: Path,
@@ -137,8 +147,7 @@ def build_groups(
     """`side` holds the prices or the attribute's values."""
     texts = read_test_texts(corpus, splits, ["author", "domain", "item", "text"]).to_pandas()
     try:
-        labelled = texts.assign(label=labels_of(texts, attribute, side, settings, seed))
-        grouped = keep_largest(labelled, settings["max_classes"])
+        grouped = in_groups(texts, attribute, side, settings, seed)
     except Unsupported as reason:
         write_unsupported(output, reason, pa.schema((name, pa.string()) for name in COLUMNS))
         return {table: [{"note": not_run(reason)}] for table in ("groups", "group_domains")}

@@ -80,15 +80,19 @@ def _frozen_features(model: Any, texts: list[str]) -> tuple[NDArray[np.float32],
 
 
 def frozen(texts: list[str], context: Context) -> list[Classifier]:
-    """On the first token, as in the paper, and on the embedding."""
-    model: Any = load_model(context.folder[0], context.hardware)
+    """On the first token, as in the paper, and on the embedding. A model's seeds take turns."""
+    features = []
+    for folder in context.folder:
+        model: Any = load_model(folder, context.hardware)
+        features.append(_frozen_features(model, texts))
     if hasattr(model, "device"):
         device = Device(model.device.kind, "fp32")
     else:
         device = choose_device(context.hardware, "fp32")
 
-    def predict(features: NDArray[np.float32], trial: Trial) -> NDArray[np.int64]:
-        scaled = StandardScaler().fit(features[trial.train]).transform(features)
+    def predict(columns: slice, trial: Trial) -> NDArray[np.int64]:
+        chosen = features[trial.number % len(features)][0][:, columns]
+        scaled = StandardScaler().fit(chosen[trial.train]).transform(chosen)
         inputs = torch.from_numpy(scaled).to(device.kind)
         torch.manual_seed(trial.seed)
         head = two_layer_head(inputs.shape[1], trial, device)
@@ -102,14 +106,11 @@ def frozen(texts: list[str], context: Context) -> list[Classifier]:
             batch_texts=context.settings["batch_texts"],
         )
 
-    both, width = _frozen_features(model, texts)
-    description = read_description(context.folder[0])
+    width, description = features[0][1], read_description(context.folder[0])
     remark = None if width else "the model has no first token, so this is its embedding"
     return [
-        Classifier(
-            partial(predict, both[:, : width or None]), training_behind(description, remark)
-        ),
-        Classifier(partial(predict, both[:, width:]), training_behind(description)),
+        Classifier(partial(predict, slice(width or None)), training_behind(description, remark)),
+        Classifier(partial(predict, slice(width, None)), training_behind(description)),
     ]
 
 
