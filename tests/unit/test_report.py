@@ -189,7 +189,7 @@ def test_ses_is_not_supported_without_its_controls_and_says_how_much_is_topic():
     (claim,) = [claim for claim in CLAIMS if "status" in claim.title]
     decision = decide(claim, ses(frozen_masked=0.55), "c")
     assert decision.headline == [0.7, 0.55, 0.6]
-    assert "topic and items give 75% (61% to 89%) of the model's gain" in decision.remarks[-1]
+    assert "topic and items give 75% (61% to 89%) of the model's lead" in decision.remarks[-1]
 
 
 CONSISTENT, HALVES = (

@@ -64,7 +64,7 @@ def _ses(rows: Rows) -> Tests:
             yield Test(f"F1 of {label}, less chance", gain, negligible=NEGLIGIBLE_F1), row
     with suppress(Absent):
         share = _share_of_topic(rows, "frozen", ITEMS_APART)
-        remark = f"topic and items give {share} of the model's gain over chance"
+        remark = f"topic and items give {share} of the model's lead over chance"
     yield Headline(found, remark)
 
 
@@ -130,7 +130,7 @@ def _topic_in_groups(rows: Rows) -> Iterator[Finding]:
             ]
             sentence = (
                 f"The words of one text tell its author's {name} with a macro-F1 of "
-                f"{bars[0].estimate.value:.2f}. Of that gain over chance, {share} is topic: it "
+                f"{bars[0].estimate.value:.2f}. Of their lead over chance, {share} is topic: it "
                 "goes when the content words are masked"
                 + (" and the reviewed items are new to the classifier." if has_items else ".")
             )
