@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,12 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from idiolect.errors import IdiolectError
+
+
+def keep_permissions(old: Path, new: Path) -> None:
+    """For a file that is about to replace another, if that exists."""
+    if old.exists():
+        shutil.copymode(old, new)
 
 
 @contextmanager
@@ -20,9 +27,12 @@ def atomically(path: Path) -> Iterator[Path]:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.partial")
     try:
+        if path.exists():  # it may be private, and then so is its replacement from the start
+            partial.touch(0o600)
         yield partial
         with partial.open("rb") as written:
             os.fsync(written.fileno())
+        keep_permissions(path, partial)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -312,7 +312,7 @@ def test_the_export_is_safe_to_open(tmp_path):
             ["'=cmd", "'+f", "2021-11-13T14:30:00", "'@moss é\n;=1"],
             ["moss", "", "", "plain &"],
         ]
-    assert "is the corpus" in call("inspect", source, "--export", source, status=2)
+    assert "is read by this command" in call("inspect", source, "--export", source, status=2)
 
 
 def test_inspect_shows_texts_before_and_after_with_no_control_codes(tmp_path):

@@ -4,7 +4,7 @@ import json
 import logging
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
@@ -70,11 +70,6 @@ def reference_given(model: Model, given: Namespace, with_flags: bool = True) -> 
         if with_flags and name not in ("mask", "reference")
     }
     return model.reference(given.reference, given.mask, **options)
-
-
-def _require_unused(output: Path, inputs: Sequence[Path | None]) -> None:
-    if output.resolve() in [path.resolve() for path in inputs if path]:
-        raise IdiolectError(f"{output} is read by this command. Choose another file to write.")
 
 
 def _answer_pairs(given: Namespace) -> None:
@@ -154,11 +149,8 @@ def verify(given: Namespace) -> None:
     if given.pairs and given.output and not sides:
         if given.report:
             raise IdiolectError("--report is for one case, and cannot go with --pairs.")
-        _require_unused(given.output, [given.pairs, given.reference])
         _answer_pairs(given)
     elif len(sides) == 2 and not given.pairs and not given.output:
-        if given.report:
-            _require_unused(given.report, [*sides[0], *sides[1], given.reference])
         _answer_case(given, sides)
     else:
         raise IdiolectError(USAGE)

@@ -28,12 +28,6 @@ log = logging.getLogger(__name__)
 def _check(given: Namespace) -> None:
     if given.max_documents < 2:
         raise IdiolectError("--max-documents should be at least 2.")
-    for source in given.corpus, *given.questioned:
-        if given.output.resolve().is_relative_to(source.resolve()):
-            raise IdiolectError(
-                f"{given.output} lies in {source}, where the next run would read it as texts. "
-                "Name a folder outside it."
-            )
     require_usable(given.output)
 
 

@@ -3,20 +3,12 @@
 from argparse import Namespace
 from collections.abc import Iterator
 from dataclasses import asdict
-from pathlib import Path
 
 from idiolect.cli.automatic import surveyed
 from idiolect.cli.output import aligned, show
 from idiolect.corpus.preview import Example, author_warnings, examples, export_texts
 from idiolect.errors import IdiolectError
 from idiolect.workflow.opening import opened
-
-
-def _check_export(file: Path, corpus: Path) -> None:
-    if file.suffix.lower() != ".csv":
-        raise IdiolectError(f"The texts are written as CSV: name {file} *.csv.")
-    if file.resolve().is_relative_to(corpus.resolve()):
-        raise IdiolectError(f"{file} is the corpus or lies in it. Choose another file to write.")
 
 
 def _shown(texts: list[Example]) -> Iterator[str]:
@@ -27,8 +19,8 @@ def _shown(texts: list[Example]) -> Iterator[str]:
 
 
 def execute(given: Namespace) -> None:
-    if given.export:
-        _check_export(given.export, given.corpus)
+    if given.export and given.export.suffix.lower() != ".csv":
+        raise IdiolectError(f"The texts are written as CSV: name {given.export} *.csv.")
     with opened(given.corpus, vars(given)) as source:
         survey, warnings = surveyed(source), author_warnings(source.cleaned)
         texts = examples(source.records, source.cleaned)

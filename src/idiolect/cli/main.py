@@ -2,7 +2,10 @@
 
 import logging
 import os
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from idiolect import machine
 from idiolect.cli.arguments import parse
@@ -23,6 +26,29 @@ COMMANDS = {
 }
 
 
+@contextmanager
+def cleaning_up_when_ended() -> Iterator[None]:
+    """Python would die of these signals at once, and leave a corpus's texts in scratch folders."""
+    received: list[int] = []
+
+    def unwind(number: int, frame: object) -> None:
+        if not received:  # a second signal would interrupt the cleaning up
+            received.append(number)
+            raise KeyboardInterrupt
+
+    endings = [signal.SIGTERM, signal.SIGHUP]
+    fatal = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, unwind)
+    try:
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if received:  # a library may have turned the interruption into an error of its own
+            signal.raise_signal(received[0])
+
+
 def main(arguments: list[str] | None = None) -> None:
     given = parse(sys.argv[1:] if arguments is None else arguments)
     logging.basicConfig(format="%(message)s", stream=sys.stderr, force=True)
@@ -31,8 +57,10 @@ def main(arguments: list[str] | None = None) -> None:
         for name in ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"):
             os.environ.setdefault(name, str(machine.cores()))
     try:
-        # Imported only now, so that --help need not wait for the libraries.
-        imported(f"idiolect.cli.{COMMANDS[given.command]}")(given)
+        with cleaning_up_when_ended():
+            # Imported only now, so that --help need not wait for the libraries.
+            imported("idiolect.cli.outputs.require_outputs_apart")(given)
+            imported(f"idiolect.cli.{COMMANDS[given.command]}")(given)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -19,7 +19,7 @@ from idiolect.errors import IdiolectError
 from idiolect.evaluation.metrics import Run, score_row
 from idiolect.evaluation.rows import Row
 from idiolect.evaluation.trials import calibrate
-from idiolect.files import is_writable
+from idiolect.files import is_writable, keep_permissions
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.folder import CARD, DESCRIPTION, has_card, model_files, read_description
 from idiolect.methods.planning import Model
@@ -83,6 +83,7 @@ def install(new: Path, output: Path) -> None:
         )
     for name in [*sorted(names - {DESCRIPTION, CARD}), CARD, DESCRIPTION]:
         (output / name).parent.mkdir(exist_ok=True)
+        keep_permissions(output / name, whole / name)
         (whole / name).replace(output / name)
     for name in old - names:
         (output / name).unlink()

@@ -26,8 +26,6 @@ MEASURES = ("distinctiveness", "consistency")
 def embed(given: Namespace) -> None:
     if given.output.suffix.lower() != ".parquet":
         raise IdiolectError(f"The vectors are written as Parquet: name {given.output} *.parquet.")
-    if given.output.resolve() == given.corpus.resolve():
-        raise IdiolectError(f"{given.output} is the corpus. Choose another file to write.")
     model = Model(given.model, **dict(given.set))
 
     def embedded(batch: pa.RecordBatch) -> pa.RecordBatch:

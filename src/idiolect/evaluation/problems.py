@@ -25,6 +25,11 @@ def _pair_file(path: Path) -> Path | None:
     return None
 
 
+def truth_files(pairs: Path) -> list[Path]:
+    """Where the answers to a file of pairs may lie."""
+    return [pairs.with_stem(f"{pairs.stem}-truth"), pairs.with_name("truth.jsonl")]
+
+
 def _files(problem: Path) -> list[list[Path]]:
     files = sorted(problem.glob("*"))
     return [
@@ -48,9 +53,8 @@ def read_folder_problems(folder: Path) -> Iterator[Solved]:
 def read_solved_problems(path: Path) -> Iterator[Solved] | None:
     """None if it is in neither layout."""
     if pairs := _pair_file(path):
-        names = pairs.with_stem(f"{pairs.stem}-truth"), pairs.with_name("truth.jsonl")
         # With neither, each line has to hold its own answer.
-        solved = read_solved(pairs, next(filter(Path.exists, names), pairs))
+        solved = read_solved(pairs, next(filter(Path.exists, truth_files(pairs)), pairs))
         return ((id_, [a], [b], same) for id_, (a, b), same in solved)
     return read_folder_problems(path) if (path / TRUTH).is_file() else None
 

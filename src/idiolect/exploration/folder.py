@@ -9,7 +9,7 @@ from idiolect.errors import IdiolectError
 from idiolect.exploration.analysis import Exploration
 from idiolect.exploration.figures import FIGURES
 from idiolect.exploration.page import FORMATS, write_figures, write_page
-from idiolect.files import is_writable, read_json, write_json
+from idiolect.files import is_writable, keep_permissions, read_json, write_json
 from idiolect.report.tables import write_table
 
 SUMMARY, PAGE = "explore.json", "index.html"
@@ -65,6 +65,8 @@ def write_folder(found: Exploration, folder: Path) -> dict[str, Any]:
         for stem, table in found.tables.items():
             write_table(table, scratch / f"{stem}.csv")
         write_page(found, scratch, scratch / PAGE)
+        for file in files:
+            keep_permissions(folder / file, scratch / Path(file).name)
         for path in reversed(earlier_files(folder)):
             path.unlink()
         for file in files:
