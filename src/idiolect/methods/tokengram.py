@@ -45,11 +45,11 @@ class TokenGramEncoder(NgramEncoder):
     def counts(self, ids: Sequence[Sequence[int]]) -> sparse.csr_array:
         def grams(text: Sequence[int]) -> list[str]:
             tokens = [str(id_) for id_ in text if id_ not in skipped]
-            return [
-                " ".join(tokens[start : start + n])
-                for n in range(1, self.longest + 1)
-                for start in range(len(tokens) - n + 1)
-            ]
+            found, longest = [*tokens], tokens
+            for n in range(1, self.longest):
+                longest = [*map(" ".join, zip(longest, tokens[n:], strict=False))]
+                found += longest
+            return found
 
         tokenizer = self.tokenizer
         skipped = set(tokenizer.all_special_ids) - {tokenizer.unk_token_id, tokenizer.mask_token_id}
