@@ -24,7 +24,7 @@ from idiolect.text.stored_tokenizer import FILE, StoredTokenizer
 from idiolect.text.tokens import Batch, Tokens
 
 Matrix = NDArray[np.float32]
-TEXTS_AT_ONCE = 64
+TEXTS_AT_ONCE = 64  # whose token vectors stay in the processor's cache
 
 
 class Settings(TypedDict):
@@ -50,10 +50,7 @@ def mean_of(table: Matrix, batch: Batch) -> Matrix:
     repeats = np.diff(np.flatnonzero(starts), append=ids.size)
     weights = np.repeat(repeats.astype(np.float32) ** -0.5, repeats).reshape(ids.shape) * (ids >= 0)
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
-    # Text by text, or the token vectors of a whole batch would be copied into fresh memory.
-    return np.stack(
-        [own @ table.take(row, axis=0, mode="clip") for own, row in zip(weights, ids, strict=True)]
-    )
+    return np.asarray((weights[:, None] @ table.take(ids, axis=0, mode="clip"))[:, 0])
 
 
 def in_batches(compute: Callable[[Batch], Matrix], tokens: Tokens, rows: NDArray[Any]) -> Matrix:

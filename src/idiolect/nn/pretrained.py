@@ -121,7 +121,12 @@ def load_token_table(folder: Path) -> tuple[torch.Tensor, Any, dict[str, Any]]:
     """An encoder's vector for each token, its tokeniser, and where they came from."""
     base = _open(folder, {"layers": 1, "max_tokens": 1})
     table = base.transformer.get_input_embeddings().weight.detach()[: len(base.tokenizer)]
-    return table, base.tokenizer, {name: base.facts[name] for name in ("encoder", "revision")}
+    # As mapped from its file it may be unaligned, and NumPy would then copy it for every lookup.
+    return (
+        table.clone(),
+        base.tokenizer,
+        {name: base.facts[name] for name in ("encoder", "revision")},
+    )
 
 
 def save_architecture(transformer: Any, tokenizer: Any, folder: Path) -> None:
