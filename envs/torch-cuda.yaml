@@ -24,3 +24,7 @@ dependencies:
   - gcc=14.4.0
   - gxx=14.4.0
   - sysroot_linux-64=2.28
+variables:
+  # For Blackwell cards Triton wants a `ptxas-blackwell`, which conda's package does not bring.
+  # The `ptxas` of CUDA 12.9, which it has put on PATH, knows those cards.
+  TRITON_PTXAS_BLACKWELL_PATH: ptxas
