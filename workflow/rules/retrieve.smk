@@ -33,6 +33,7 @@ use rule retrieve_file as retrieve_temporary_file with:
         file=temp("resources/downloads/{key}"),
     wildcard_constraints:
         key=any_of(key for key, (_, kept) in DOWNLOADS.items() if not kept),
+    localrule: True  # `use rule` does not inherit it
 
 
 rule retrieve_encoder:
