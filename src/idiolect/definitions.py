@@ -1,7 +1,6 @@
-"""The top-level definitions of a module, read from its source, and what each of them uses.
+"""Finding a module's definitions without importing it.
 
-A job's code digest covers the definitions that it uses and no others. The controller, which has no
-torch, runs only the definitions that declare a method or an experiment.
+The controller, which has no torch, runs only the statements that declare a method or an experiment.
 """
 
 from __future__ import annotations
@@ -9,107 +8,26 @@ import __future__
 
 import ast
 import sys
-from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from pathlib import Path
+from traceback import extract_tb
 from types import ModuleType
 from typing import Any, Generic, TypeVar
 
+from idiolect.effects import deciding
 from idiolect.errors import IdiolectError, nearest
+from idiolect.syntax import Statement, statements
 
 SOURCE_ROOT = Path(__file__).parents[1]
 Declaration = TypeVar("Declaration")
-Import = ast.Import | ast.ImportFrom
-SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
-INNER_SCOPES = ast.Lambda | ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-
-
-@dataclass(frozen=True)
-class Statement:
-    node: ast.stmt
-    defines: frozenset[str]
-    uses: frozenset[str]  # with their attributes, as in `np.linalg.norm`
-
-
-def _dotted(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Attribute) and (owner := _dotted(node.value)):
-        return f"{owner}.{node.attr}"
-    return node.id if isinstance(node, ast.Name) else None
-
-
-def _assigned(node: ast.AST) -> Iterator[str]:
-    """The variables that are set here, and not in a scope within."""
-    for child in ast.iter_child_nodes(node):
-        if isinstance(child, ast.arg):
-            yield child.arg
-        elif isinstance(child, ast.Name) and isinstance(child.ctx, ast.Store):
-            yield child.id
-        elif not isinstance(child, SCOPES | INNER_SCOPES):
-            yield from _assigned(child)
-
-
-def _used(node: ast.AST, variables: frozenset[str] = frozenset()) -> Iterator[str]:
-    """The module's names that are read. `variables` are the local ones, which hide them."""
-    if name := _dotted(node):
-        is_set = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        yield from [] if is_set or name.partition(".")[0] in variables else [name]
-        return
-    inner, outer = variables, list[ast.AST]()
-    if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | INNER_SCOPES):
-        shared = (
-            {
-                name
-                for s in getattr(node, "body", ())
-                if isinstance(s, ast.Global)
-                for name in s.names
-            }
-            if isinstance(node, SCOPES)
-            else set()
-        )
-        inner = variables | set(_assigned(node)) - shared
-        # Defaults, decorators and a comprehension's first source are read outside the scope.
-        outer = [
-            *getattr(node, "decorator_list", ()),
-            *([node.args] if hasattr(node, "args") else []),
-        ]
-        for first in getattr(node, "generators", ())[:1]:
-            yield from _used(first.iter, variables)
-    for child in ast.iter_child_nodes(node):
-        # A function's annotations do not run.
-        if not isinstance(child, ast.arg) and child is not getattr(node, "returns", None):
-            yield from _used(child, variables if child in outer else inner)
-
-
-def bound_name(alias: ast.alias) -> str:
-    return alias.asname or alias.name.partition(".")[0]
-
-
-def _defined(node: ast.AST) -> Iterator[str]:
-    """To change a value, as in `TABLE[key] = 1` or `NAMES.append(name)`, is to define it too."""
-    if isinstance(node, SCOPES):
-        yield node.name
-    elif isinstance(node, Import):
-        yield from map(bound_name, node.names)
-    elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-        yield node.id
-    elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
-        yield from (name.partition(".")[0] for name in _used(node.value))
-    elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        yield from (name.partition(".")[0] for name in _used(node.value.func))
-    elif not isinstance(node, ast.comprehension):
-        for child in ast.iter_child_nodes(node):
-            yield from _defined(child)
-
-
-@cache
-def statements(path: Path) -> list[Statement]:
-    return [
-        Statement(node, frozenset(_defined(node)), frozenset(_used(node)))
-        for node in ast.parse(path.read_bytes(), filename=path).body
-    ]
+IMPORT_ADVICE = (
+    ". Every top-level statement that could change {} is run to plan a study, with the imports "
+    "that it uses. Move one that needs a job's libraries into the function that uses it."
+)
 
 
 def source_of(module: str) -> Path | None:
@@ -171,29 +89,50 @@ def imported(address: str) -> Any:
 
 
 def declared(address: str) -> Any:
-    """Like `imported`, but it runs only the statements of the module that the definition uses."""
+    """Like `imported`, but it runs only the statements that can bear on the definition."""
     module, _, name = address.rpartition(".")
     if not (path := source_of(module)):
         raise IdiolectError(f"There is no module {module} in {Path.cwd()} or on Python's path.")
     _see_working_folder(module)
     try:
         return _run_definition(module, path, name)
-    except (ImportError, SyntaxError) as error:
-        raise IdiolectError(f"Cannot read {name} from {path}: {error}") from None
+    except IdiolectError:
+        raise
+    except Exception as error:
+        lines = [at.lineno for at in extract_tb(error.__traceback__) if at.filename == str(path)]
+        place = f"{path}, line {lines[0]}" if lines else path
+        advice = IMPORT_ADVICE.format(name) if isinstance(error, ImportError) else ""
+        raise IdiolectError(f"Cannot read {name} from {place}: {error}{advice}") from None
+
+
+class _Named(ast.NodeTransformer):
+    """The part that is run is a module of its own, but has to see the whole one's `__name__`."""
+
+    def __init__(self, module: str) -> None:
+        self.module = module
+
+    def visit_Name(self, node: ast.Name) -> ast.expr:
+        is_read = node.id == "__name__" and isinstance(node.ctx, ast.Load)
+        return ast.copy_location(ast.Constant(self.module), node) if is_read else node
 
 
 @cache
 def _run_definition(module: str, path: Path, name: str) -> Any:
     require_definition(module, name)
-    names, needed = {name}, list[Statement]()
-    while needed != (found := [s for s in statements(path) if s.defines & names]):
-        needed = found
-        names |= {used.partition(".")[0] for statement in needed for used in statement.uses}
+    if (needed := deciding(path, name)) is None:
+        return imported(f"{module}.{name}")
     part = sys.modules[f"{module}.{name}"] = ModuleType(f"{module}.{name}")
     part.__file__, part.__package__ = str(path), package_of(module, path)
-    tree = ast.Module([statement.node for statement in needed], [])
-    exec(compile(tree, path, "exec", __future__.annotations.compiler_flag), vars(part))
+    nodes = [_Named(module).visit(deepcopy(s.node)) if _is_named(s) else s.node for s in needed]
+    code = compile(ast.Module(nodes, []), path, "exec", __future__.annotations.compiler_flag)
+    exec(code, vars(part))
+    if name not in vars(part):
+        raise IdiolectError(f"{path} does not define {name} once it has run.")
     return getattr(part, name)
+
+
+def _is_named(statement: Statement) -> bool:
+    return any(used.partition(".")[0] == "__name__" for used in statement.uses)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,17 @@
 """Code digests cover what a job uses, and a declaration is read without its module's imports."""
 
 import sys
+from dataclasses import fields, is_dataclass
+from functools import partial
 from uuid import uuid4
 
 import pytest
 
 from idiolect.definitions import Registry, declared, imported
 from idiolect.errors import IdiolectError
+from idiolect.experiments.base import EXPERIMENTS
+from idiolect.methods.base import METHODS
+from idiolect.workflow import digests
 from idiolect.workflow.digests import reach
 
 # An edit to a line that ends in `# used` must change the digest, and to any other must not.
@@ -135,3 +140,144 @@ def test_a_module_that_declares_nothing_is_refused_and_never_run(package, tmp_pa
     with pytest.raises(IdiolectError, match="import path of a module of yours"):
         Registry("idiolect.methods", "METHOD")[f"{name}.missing"]
     assert not (tmp_path / "ran").exists()
+
+
+# Each changes METHOD in another way. None may cost the import of the library.
+BEFORE = """
+import no_such_library
+import PKG.shared
+from PKG.shared import SHARED, widen
+WIDTH = 1
+SIZES = {"a": [1], "b": [2]}
+def fit(): return no_such_library.fit(SIZES, WIDTH)
+"""
+DECLARATION = "METHOD = {'width': WIDTH, 'sizes': SIZES, 'shared': SHARED}"
+CHANGES = [
+    "WIDTH = 2",
+    "WIDTH += 1",
+    "WIDTH, other = 2, 3",
+    "if SIZES: WIDTH = 2",
+    "for WIDTH in range(5): pass",
+    "[0 for n in range(5) if (WIDTH := n)]",
+    "print(WIDTH := 2)",
+    "match 7:\n case WIDTH: pass",
+    "match {'k': 7}:\n case {**WIDTH}: pass",
+    "try: 1 / 0\nexcept Exception: WIDTH = 2",
+    "from math import pi as WIDTH",
+    "from PKG.shared import *",
+    "WIDTH = __name__",
+    "def bump():\n if True:\n  global WIDTH\n  WIDTH = 2\nbump()",
+    "class Odd:\n global WIDTH\n WIDTH = 2",
+    "SIZES['a'] = 2",
+    "SIZES |= {'c': 2}",
+    "del SIZES['a']",
+    "SIZES['a'].append(2)",
+    "gone = SIZES.pop('a')",
+    "assert SIZES.pop('a')",
+    "alias = SIZES\nalias['a'] = 2",
+    "alias = SIZES['a']\nalias += [2]",
+    "box = [SIZES]\nouter = dict(box=box)\nouter['box'][0].clear()",
+    "for sizes in SIZES.values(): sizes.append(2)",
+    "[sizes.clear() for sizes in [SIZES]]",
+    "dict.update(SIZES, c=2)",
+    "def tune(sizes): sizes['a'] = 2\ntune(SIZES)",
+    "def tune(): SIZES['a'] = 2\ndef setup(): tune()\ndone = setup()",
+    "def tune(sizes=SIZES): sizes['a'] = 2\ntune()",
+    "list(map(lambda key: SIZES.pop(key), 'a'))",
+    "from functools import partial\ndrop = partial(SIZES.pop, 'a')\ndrop()",
+    "def register(f): SIZES[f.__name__] = 2\n@register\ndef c(): pass",
+    "def now(f): f()\n@now\ndef tune(): SIZES.clear()",
+    "class Odd: SIZES['a'] = 2",
+    "class A:\n def __init_subclass__(cls): SIZES.clear()\nclass B(A): pass",
+    "class A:\n def __init__(self): SIZES.clear()\na = A()",
+    "widen()",
+    "PKG.shared.SHARED.append(2)",
+    *("METHOD = 2", "METHOD['width'] = 2", "del METHOD['sizes']", "taken = METHOD.popitem()"),
+]
+UNNAMED = ["globals()['WIDTH'] = 2", "exec('WIDTH = 2')", "vars().update(WIDTH=2)"]
+UNNAMED += ["import sys\nsetattr(sys.modules[__name__], 'WIDTH', 2)"]
+
+
+def changed(package, change, library):
+    order = [DECLARATION, change] if "METHOD" in change else [change, DECLARATION]
+    code = "\n".join([BEFORE, *order]).replace("no_such_library", library)
+    shared = "SHARED = [1]\nWIDTH = 2\ndef widen(): SHARED.append(2)"
+    return package({"PKG/method.py": code, "PKG/shared.py": shared}) + ".method"
+
+
+@pytest.mark.parametrize("change", CHANGES + UNNAMED)
+def test_a_declaration_is_what_an_import_gives(package, change):
+    def read(reader, change, library):
+        module = changed(package, change, library)
+        return repr(reader(f"{module}.METHOD")).replace(module, "")
+
+    found = read(declared, change, "math" if change in UNNAMED else "no_such_library")
+    assert found == read(imported, change, "math") != read(imported, "", "math")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("if no_such_library.FAST: WIDTH = 2", "line 2: No module named .* could change METHOD"),
+        ("no_such_library.tune(SIZES)", "No module named 'no_such_library'"),
+        ("exec('WIDTH = 2')", "No module named 'no_such_library'"),
+        ("del METHOD", "does not define METHOD once it has run"),
+        ("del WIDTH", "line 10: name 'WIDTH' is not defined"),
+    ],
+)
+def test_a_declaration_that_cannot_be_told_is_refused(package, change, message):
+    with pytest.raises(IdiolectError, match=message):
+        declared(f"{changed(package, change, 'no_such_library')}.METHOD")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "GRID = no_such_library.zeros(WIDTH)",
+        "STAGES = {'fit': fit, 'count': len(SIZES)}",
+        "@no_such_library.no_grad()\ndef load(): return SIZES",
+        "class Model(no_such_library.Module):\n def sizes(self): return SIZES",
+        "if __name__ == '__main__': fit()",
+    ],
+)
+def test_a_statement_that_cannot_change_a_declaration_is_not_run(package, statement):
+    assert declared(f"{changed(package, statement, 'no_such_library')}.METHOD")["width"] == 1
+
+
+def described(value):
+    """Functions and classes by their names, as each reading makes its own."""
+    if is_dataclass(value) and not isinstance(value, type):
+        value = {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, partial):
+        value = [value.func, value.args, value.keywords]
+    if isinstance(value, dict):
+        value = list(value.items())
+    if isinstance(value, list | tuple):
+        return [described(part) for part in value]
+    return getattr(value, "__qualname__", value)
+
+
+@pytest.mark.parametrize("registry", [METHODS, EXPERIMENTS], ids=["methods", "experiments"])
+def test_every_built_in_declaration_is_what_an_import_gives(registry):
+    for name in registry.built_in():
+        whole = imported(f"{registry.module(name)}.{registry.declaration}")
+        assert described(registry[name]) == described(whole), name
+
+
+def test_a_digest_follows_the_version_that_the_job_gets(package, tmp_path, monkeypatch):
+    name = package({"script.py": "import PKG, json\nprint(PKG, json)", "site/PKG.py": ""})
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    (record := tmp_path / "site" / "another_name-0.dist-info").mkdir()
+    (record / "RECORD").write_text(f"{name}.py,,")
+
+    def digest(installed, pinned, in_conda):
+        (record / "METADATA").write_text(f"Name: another_name\nVersion: {installed}")
+        environment = tmp_path / f"{pinned}.yaml"
+        environment.write_text(f"dependencies: [{f'{name}={pinned}' if pinned else ''}]")
+        digests.installed_version.cache_clear(), digests._distributions.cache_clear()
+        return digests.code_digest(tmp_path / f"script_{name}.py", environment, [], in_conda)
+
+    first = digest("1.0", "1.0", in_conda=True)
+    assert digest("2.0", "1.0=cuda", in_conda=True) == first != digest("1.0", "2.0", in_conda=True)
+    assert digest("1.0+cpu", "2.0", in_conda=False) == first != digest("2.0", "1.0", in_conda=False)
+    assert digest("1.0", None, in_conda=True) == first != digest("2.0", None, in_conda=True)

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from idiolect.corpus.formats.registry import FORMATS
-from idiolect.definitions import Import, package_of, source_of, statements
+from idiolect.definitions import package_of, source_of
+from idiolect.syntax import Import, statements
 from idiolect.workflow.digests import CONDA_NAMES, imports_in, pinned_versions, pins_of, reach
 from support.project import ROOT, Project
 
@@ -17,7 +18,7 @@ ENVS, SCRIPTS = ROOT / "envs", ROOT / "workflow/scripts"
 LIST_JOBS = """
 import atexit, json
 
-def code_digest(script, environment, modules):
+def code_digest(script, environment, modules, in_conda):
     return json.dumps(modules)
 
 @atexit.register

@@ -11,7 +11,8 @@ from idiolect.workflow.digests import imports_in
 
 # Each may import from those before it.
 LAYERS = (
-    *("errors", "files", "frames", "seeds", "progress", "jobs", "machine", "definitions"),
+    *("errors", "files", "frames", "seeds", "progress", "jobs", "machine"),
+    *("syntax", "effects", "definitions"),
     *("config", "corpus", "text", "nn", "methods", "evaluation"),
     *("fingerprints", "forensic", "report", "exploration", "experiments", "workflow"),
     *("api", "adapter", "cli", "__main__", "__init__"),

@@ -9,6 +9,11 @@ from idiolect.workflow.sources import listing_digest
 from idiolect.workflow.steps import blanks_of, converted, flattened, outputs_of
 from idiolect.workflow.upgrade import files_to_keep
 
+# An installation that cannot even read a corpus is only there to drive conda's environments.
+IN_CONDA = "polars" in machine.missing_libraries() or any(
+    method.name == "CONDA" for method in workflow.deployment_settings.deployment_method
+)
+
 
 def environment(name):
     return str(ROOT / "envs" / f"{name}.yaml")
@@ -17,11 +22,10 @@ def environment(name):
 @cache
 def code(script, *addresses, env="text"):
     """The digest of a script, of what it imports, and of the definitions that it finds by name."""
-    return code_digest(
-        ROOT / "workflow" / "scripts" / f"{script}.py",
-        Path(environment(env)),
-        addresses,
-    )
+    if workflow.remote_exec and script != "train_model":
+        return ""  # a node compares nothing; a training names its checkpoints by the digest
+    path = ROOT / "workflow" / "scripts" / f"{script}.py"
+    return code_digest(path, Path(environment(env)), addresses, IN_CONDA)
 
 
 def corpus_of(wildcards):

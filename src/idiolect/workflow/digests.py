@@ -1,8 +1,8 @@
 """A digest of the code that a job runs, so that an edit reruns the jobs it can affect.
 
 It covers the syntax trees (no comments, docstrings or layout) of a script and of every definition
-that the script uses, in the package or in a user's own modules, and the pinned versions of the
-libraries that those use.
+that the script uses, in the package or in a user's own modules, and the versions of the libraries
+that those use.
 """
 
 from __future__ import annotations
@@ -11,27 +11,20 @@ import ast
 import re
 import shutil
 import subprocess
+import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from importlib import metadata
 from importlib.util import resolve_name
 from pathlib import Path
 
 import yaml
 
-from idiolect.definitions import (
-    SCOPES,
-    SOURCE_ROOT,
-    Import,
-    Statement,
-    bound_name,
-    defining,
-    package_of,
-    source_of,
-    statements,
-)
+from idiolect.definitions import SOURCE_ROOT, defining, package_of, source_of
 from idiolect.files import digest_of
+from idiolect.syntax import SCOPES, Import, Statement, bound_name, statements
 
 # These report on a job or find its code, and cannot change what it writes.
 INERT = {f"idiolect.{name}" for name in ("definitions", "errors", "jobs", "progress")}
@@ -46,6 +39,7 @@ CONDA_NAMES = {
     "sklearn": "scikit-learn",
     "torch": "pytorch",
 }
+PIP_NAMES = {"dateutil": "python-dateutil", "sklearn": "scikit-learn"}
 
 
 def _canonical(node: object) -> object:
@@ -208,9 +202,33 @@ def pinned_versions(environment: Path) -> dict[str, str]:
     return dict(pin.split("=")[:2] for pin in pins_of(environment))
 
 
-def code_digest(script: Path, environment: Path, addresses: Iterable[str] = ()) -> str:
+@cache
+def _distributions() -> Mapping[str, list[str]]:
+    return metadata.packages_distributions()
+
+
+@cache
+def installed_version(library: str) -> str | None:
+    """Without its build, which pip writes as in `2.10.0+cu128`."""
+    if library in sys.stdlib_module_names:
+        return None
+    try:
+        versions = [metadata.version(PIP_NAMES.get(library, library))]
+    except metadata.PackageNotFoundError:  # the slow way, which reads every package's files
+        versions = [metadata.version(name) for name in _distributions().get(library, [])]
+    return " ".join(sorted({version.partition("+")[0] for version in versions})) or None
+
+
+def code_digest(
+    script: Path, environment: Path, addresses: Iterable[str] = (), in_conda: bool = True
+) -> str:
+    """Jobs get the versions of `environment` only `in_conda`. There, a library that it does not
+    pin comes from this installation."""
     found, pins = reach(script, addresses), pinned_versions(environment)
-    versions = {name: pins.get(CONDA_NAMES.get(name, name)) for name in found.libraries}
+    versions = {}
+    for name in found.libraries:
+        pinned = pins.get(CONDA_NAMES.get(name, name))
+        versions[name] = pinned if in_conda and pinned else installed_version(name) or pinned
     return digest_of([sorted(found.trees), versions])
 
 
