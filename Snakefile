@@ -8,8 +8,7 @@ min_version("9.27")
 include: "workflow/rules/common.smk"
 include: "workflow/rules/lookups.smk"
 include: "workflow/rules/requests.smk"
-include: "workflow/rules/local.smk"
-include: "workflow/rules/failures.smk"
+include: "workflow/rules/patches.smk"
 include: "workflow/rules/retrieve.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/train.smk"
@@ -26,10 +25,7 @@ onstart:
         refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")
     for path in EXHIBITS.remove_leftovers(Path(RESULTS)):
         print(f"Removed {path}, which the study no longer has.", file=sys.stderr)
-    stop_when_told()
-    if workflow.local_exec:
-        wake_only_for_jobs()
-        fork_scripts()
+    patch_this_run()
 
 
 rule all:

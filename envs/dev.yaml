@@ -53,5 +53,6 @@ dependencies:
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakemake-executor-plugin-slurm-jobstep==0.6.1
+      - snakemake-interface-executor-plugins==9.4.0
       - snakefmt==2.1.0
       - textstat==0.7.8

@@ -84,11 +84,11 @@ def test_a_run_that_is_told_to_stop_while_it_books_a_job_ends(unrun, tmp_path):
     project = unrun.copy(tmp_path / "stopped")
     project.edit(
         "Snakefile",
-        "        fork_scripts()\n",
-        "        fork_scripts()\n"
-        "        from signal import SIGTERM, raise_signal\n"
-        "        book = workflow.scheduler._finish_jobs\n"
-        "        workflow.scheduler._finish_jobs = lambda: (raise_signal(SIGTERM), book())\n",
+        "    patch_this_run()\n",
+        "    patch_this_run()\n"
+        "    from signal import SIGTERM, raise_signal\n"
+        "    book = workflow.scheduler._finish_jobs\n"
+        "    workflow.scheduler._finish_jobs = lambda: (raise_signal(SIGTERM), book())\n",
     )
     with project.start() as process:
         try:

@@ -38,7 +38,10 @@ SPEAKS_FOR_ITSELF = (
     *("print_compilation", "printshellcmds", "debug", "debug_dag", "generate_unit_tests"),
 )
 LINES_OF_A_CAUSE = 25
-NOTICES = r"Skipping \w.* in |Removed |Creating conda environment|Nothing to be done"
+NOTICES = (
+    r"Skipping \w.* in |Removed |Creating conda environment|Nothing to be done"
+    r"|Untested (version|setting)|Slurm (does not answer|answers again|job \S+ was preempted)"
+)
 
 
 def flags_of(words: Sequence[str]) -> Namespace:
