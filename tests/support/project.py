@@ -95,6 +95,13 @@ class Project:
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new, 1))
 
+    def install(self, package, version):
+        """Only as far as pip's records go."""
+        record = self.folder / "site" / f"{package}-0.dist-info"
+        record.mkdir(parents=True, exist_ok=True)
+        (record / "METADATA").write_text(f"Name: {package}\nVersion: {version}")
+        self.environment["PYTHONPATH"] = str(record.parent)
+
     def start(self, *arguments, cores=2, **options):
         study = ["--configfile", "study.yaml"] if (self.folder / "study.yaml").exists() else []
         return subprocess.Popen(

@@ -26,6 +26,10 @@ for word; do
 done
 exec {program} "$@"
 """
+# Every start of Snakemake calls it. In a job it would try for ten seconds to reach the controller.
+SCONTROL = """#!/bin/sh
+[ -z "$WRAPPED" ] && exec {program} "$@"
+"""
 SQUEUE = """#!/bin/sh
 if [ -e {folder}/broken ]; then
     echo >> {folder}/broken
@@ -67,7 +71,7 @@ def _configure(folder, cpus, overrides):
         "ProctrackType": "proctrack/linuxproc",
         "SelectType": "select/cons_tres",
         "SelectTypeParameters": "CR_Core_Memory",
-        "SchedulerParameters": "batch_sched_delay=0,sched_interval=2",
+        "SchedulerParameters": "batch_sched_delay=0,sched_interval=2,bf_interval=1",
         "SlurmdParameters": "config_overrides",  # claim more than the machine has
         "PreemptType": "preempt/partition_prio",
         "PreemptMode": "CANCEL",
@@ -88,7 +92,7 @@ def _configure(folder, cpus, overrides):
     (folder / "munge.key").write_bytes(os.urandom(128))
     (folder / "munge.key").chmod(0o600)
     (folder / "bin").mkdir()
-    for name, script in {"sbatch": SBATCH, "squeue": SQUEUE}.items():
+    for name, script in {"sbatch": SBATCH, "scontrol": SCONTROL, "squeue": SQUEUE}.items():
         (folder / "bin" / name).write_text(script.format(program=shutil.which(name), folder=folder))
         (folder / "bin" / name).chmod(0o755)
 

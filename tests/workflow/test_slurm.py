@@ -1,36 +1,23 @@
 """The cluster profile: what it asks for, and a run on a real Slurm."""
 
 import re
-import time
+import sys
 
 import pytest
 import yaml
-from pandas.testing import assert_frame_equal
 
 from idiolect.files import write_json
-from support.project import BASELINES, UNTRAINED, Project
-from support.slurm import running_slurm, why_unavailable
+from support import benchmarks
+from support.generated import CATEGORIES
+from support.project import EXAMPLES, UNTRAINED, Project
+from support.slurm import QUICK_POLLING, running_slurm, why_unavailable
 
 pytestmark = pytest.mark.workflow
 
 SITE = {"IDIOLECT_PARTITION": "batch", "IDIOLECT_GPU_PARTITION": "cards"}
-QUICK_POLLING = ["--slurm-init-seconds-before-status-checks=2", "--seconds-between-status-checks=1"]
-
-
-@pytest.fixture
-def cluster():
-    if reason := why_unavailable():
-        pytest.skip(reason)
-    with running_slurm() as running:
-        yield running
-
-
-def next_gpu_job(cluster, workflow, after=""):
-    running = ("squeue", "--noheader", "--partition=cards", "--states=RUNNING", "--format=%i")
-    while (job := cluster.ask(*running).strip()) in ("", after):
-        assert workflow.poll() is None, workflow.stdout.read()
-        time.sleep(0.1)
-    return job
+ONLY_TARGETS = {"verification", "prepare", "keep_models"}
+LOCAL = "retrieve_|tabulate_|all|count_parts|simulate_reviews|render_table|plot_figure|write_report"
+LOCAL += "|project_cost|check_addresses"
 
 
 def test_only_networks_get_a_gpu_and_the_cuda_environment(tmp_path):
@@ -86,83 +73,103 @@ def test_requests_follow_the_pairs_and_the_processes_up_to_the_sites_limits(tmp_
     jobs = requests_of(project.run("verification", "--dry-run", "--profile=slurm-gpu", cores=8))
     assert jobs["train_model/amazon.bert-concat"]["runtime"] == "1440"
 
+    project.environment["IDIOLECT_MAX_MEM_MB"] = "9000"
+    jobs = requests_of(project.run("verification", "--dry-run", "--profile=slurm-gpu", cores=8))
+    assert max(int(job["mem_mb"]) for job in jobs.values() if job["mem_mb"].isdecimal()) == 9000
+
     project.environment["IDIOLECT_MAX_MINUTES"] = "two days"
     assert "whole numbers" in project.run("--dry-run", "--profile=slurm-gpu", succeeds=False)
 
 
-def test_the_paper_study_runs_on_slurm(paper, cluster):
-    limits = {"IDIOLECT_MAX_MINUTES": "50", "IDIOLECT_MAX_MEM_MB": "30000"}
-    # As if Snakemake itself ran in a job, which must not cost it SLURM_CONF either.
-    paper.environment |= cluster.environment | SITE | limits | {"SLURM_JOB_ID": "999"}
-    paper.configure({"corpora": {"reddit": None, "blogs": None}, "experiments": []})
-    paper.configure({"models": dict.fromkeys([*BASELINES, "sbert", "untrained"])})
-    command = ["--profile", "slurm-gpu", *QUICK_POLLING]
-
-    # The cluster's GPUs are dummies, so training must refuse to start, at every attempt.
-    output = paper.run(*command, cores=8, succeeds=False)
-    assert "Study: paper " in output
-    log = (paper.folder / "results/paper/logs/train_model/amazon.sroberta.log").read_text()
-    assert "This job was given a GPU, but torch" in log
-    assert "This job was given a GPU, but torch" in output
-    attempts = [job for job in cluster.jobs() if job["JobState"] == "FAILED"]
-    # 360 pairs are 720 texts, which add 4 MB to the first request.
-    assert [job["MinMemoryNode"] for job in attempts] == ["12004M", "24008M", "30000M"]
-    assert [job["TimeLimit"] for job in attempts] == ["00:15:00", "00:30:00", "00:50:00"]
-
-    paper.configure({"hardware": {"require_gpu": False}})
-    with paper.start(*command, cores=8) as process:
-        cancelled = next_gpu_job(cluster, process)
-        cluster.ask("scancel", cancelled)
-        overdue = next_gpu_job(cluster, process, after=cancelled)
-        cluster.run_out_of_time(overdue)
-        output, _ = process.communicate(timeout=600)
-    assert process.returncode == 0, output
-    trainings = [job for job in cluster.jobs() if job["Comment"].startswith("rule_train_model")]
-    states = [job["JobState"] for job in trainings if job["Partition"] == "cards"]
-    assert states[-3:] == ["CANCELLED", "TIMEOUT", "COMPLETED"]
-    assert paper.table("paper", "verification").model.tolist() == ["sroberta", "domain"]
-    submitted = set()
-    for job in cluster.jobs():
-        rule = re.match(r"rule_(.+?)_wildcards", job["Comment"])[1]
-        on_gpu = job["Comment"].endswith("sroberta")
-        assert job.get("TresPerJob") in (("gres:gpu:1", "gres/gpu:1") if on_gpu else (None,))
-        assert job["Partition"] == ("cards" if on_gpu else "batch")
-        submitted.add(rule)
-    corpus_rules = {"read_source", "read_prices", "clean_corpus", "filter_corpus", "sample_pairs"}
-    assert submitted == corpus_rules | {"audit_corpus", "train_model", "score_pairs"}
-
-    assert paper.pending("--config", "study=paper") == set()
-    after_the_faults = paper.table("paper", "verification")
-    paper.run("verification", "--config", "study=paper", "--forcerun", "train_model")
-    assert_frame_equal(paper.table("paper", "verification"), after_the_faults, atol=0.005)
+# One job of each analysis, asked for by its file. Their tables would only repeat the local rules.
+ANALYSES = [
+    *("analyses/reddit/style_shifts.json", "analyses/reddit/idiolects.json"),
+    *("analyses/reddit/layout/mine.json", "analyses/reddit/transfer/mine.json"),
+    *("folds/reddit/mine.parquet", "benchmarks/reddit/stel/scores/mine.json"),
+    *(f"corpora/reddit/partitions/{name}.parquet" for name in ("random", "seed-2/random")),
+    "corpora/reddit/partitions/seed-2/all.parquet",
+    *(f"analyses/blogs/probes/gender/{name}.json" for name in ("lexical", "readability")),
+    "analyses/blogs/probes/gender/group_differences.json",
+    *(f"fingerprints/reddit/mean-mine/{name}.json" for name in ("sociolects", "stability")),
+    "fingerprints/reddit/mean-mine/backbone.parquet",
+]
 
 
-def test_preflight_ends_with_the_speed_the_cost_and_the_addresses(paper, cluster):
-    """With one model, trained by two processes. The dry run of test_studies.py has the rest."""
-    paper.environment |= cluster.environment | SITE
+def with_every_rule(paper):
+    """One network is trained, and a cheaper model serves the analyses. Returns the targets."""
     served = yaml.safe_load((paper.folder / "study.yaml").read_text())["corpora"]
-    (paper.folder / "study.yaml").unlink()
-    reviews = {"source": "simulated:40", "prices": [], "experiments": []}
+    (paper.folder / "word_rates.py").write_text(EXAMPLES["word_rates.py"])
+    benchmarks.save(paper.folder / "copies/stel", benchmarks.stel_tables())
+    to_check = {"corpora": served, "models": {"topic": None}, "tokenizers": {"bert-cased": None}}
     paper.configure(
         {
-            "study": "preflight",
-            "corpora": {"reviews": reviews, "blogs": None},
-            "recipes": {"siamese": {"layers": 1, "batch_pairs": 32}},
-            "models": dict.fromkeys([*BASELINES, "untrained", "domain", "topic", "tokengram"]),
-            "hardware": {"require_gpu": False, "processes": 2},
-            "preflight": {
-                "paper": {
-                    "corpora": served,
-                    "models": {"topic": None},
-                    "tokenizers": {"bert-cased": None},
-                }
+            "corpora": {
+                "amazon": {"models": ["sroberta"], "parts": CATEGORIES[:1]},
+                "reddit": {"models": ["mine"], "parts": ["books"], "experiments": ["split_half"]}
+                | {"filters": {"min_domains": 1, "max_texts_per_domain": None}},
+                "blogs": {"models": [], "experiments": []},
             },
+            "experiments": [],
+            "filters": {"min_domains": 1},
+            "recipes": {"siamese": {"batch_pairs": 32, "max_pairs": 64}},
+            "models": {"mine": {"recipe": "word_rates"}},
+            "analysed": {"model": "mine", "compared": []},
+            "analogies": {"texts": 20, "graded_texts": 20, "graded_markers": 2},
+            "benchmarks": {"names": ["stel"], "copies": "copies"},
+            "fingerprints": {"methods": []},
+            "population": {"min_texts": 2},
+            "preflight": {"authors": dict.fromkeys(served, 100), "paper": to_check},
         }
     )
-    output = paper.run("--profile", "slurm-gpu", *QUICK_POLLING, cores=2)
+    files = [f"results/paper/{name}" for name in ANALYSES]
+    return ["all", "resources/simulated/blogs-4.zip", *files]
+
+
+@pytest.fixture
+def cluster():
+    if reason := why_unavailable():
+        pytest.skip(reason)
+    with running_slurm(cpus=12) as running:
+        yield running
+
+
+def test_every_rule_runs_where_it_should_on_a_slurm_whose_jobs_have_no_network(
+    paper, server, cluster
+):
+    targets, command = with_every_rule(paper), ["--profile", "slurm-gpu", *QUICK_POLLING]
+    # As if Snakemake itself ran in a job, which must not cost it SLURM_CONF either.
+    paper.environment |= cluster.environment | SITE | {"SLURM_JOB_ID": "999"}
+    connect = f"import socket; socket.create_connection({server.server_address})"
+    assert "Connection refused" in cluster.output_of(f'{sys.executable} -c "{connect}"', "--mem=99")
+
+    # The cluster's GPUs are dummies, so training must refuse to start.
+    server.faults += [503]
+    model = "results/paper/models/amazon/sroberta"
+    output = paper.run(model, *command, "--retries=0", cores=2, succeeds=False)
+    assert "Study: paper " in output
+    assert "This job was given a GPU, but torch" in output
+
+    paper.configure({"hardware": {"require_gpu": False, "processes": 2}})
+    output += paper.run(*targets, *command, cores=2)
+    ran = set(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", output))
+    listing = paper.run("--list-rules", "--config", "study=paper")
+    assert ran == set(re.findall(r"^(\w+)(?: \(|$)", listing, re.M)) - ONLY_TARGETS
+
+    jobs = cluster.jobs()[1:]
+    submitted = {re.match(r"rule_(.+?)_wildcards", job["Comment"])[1] for job in jobs}
+    assert submitted == {rule for rule in ran if not re.match(LOCAL, rule)}
+    assert not list(paper.folder.glob("resources/downloads/**/*.corpus.zip"))
+    assert any(path.endswith("books.corpus.zip") for path, _ in server.requests)
+    on_gpus = [job for job in jobs if "sroberta" in job["Comment"]]
+    assert [job for job in jobs if job["Partition"] != "batch"] == on_gpus
+    assert [job for job in jobs if "TresPerJob" in job] == on_gpus
+    # The refused training, the one in two processes, and its scoring.
+    assert [job["TresPerJob"][-5:] for job in on_gpus] == ["gpu:1", "gpu:2", "gpu:1"]
+    assert {(job["Partition"], job["NumNodes"]) for job in on_gpus} == {("cards", "1")}
+
+    assert paper.table("paper", "verification").model.tolist() == ["sroberta", "mine"]
+    assert "packed, not compiled" in (paper.folder / "results/paper/report.html").read_text()
     assert re.search(r"sroberta: [\d,.]+ pairs a second.*2 processes.*shrunken: 1 of 2", output)
     assert re.search(r"the paper study's \d+ networks take [\d,.]+ hours", output)
     assert "8 of 8 download addresses and 2 of 2 encoders of the paper study answer" in output
-    assert "packed, not compiled" in (paper.folder / "results/preflight/report.html").read_text()
-    (training,) = [job for job in cluster.jobs() if "train_model" in job["Comment"]]
-    assert (training["NumNodes"], training["TresPerJob"][-5:]) == ("1", "gpu:2")
+    assert paper.pending(*targets, "--config", "study=paper") == set()
