@@ -1,11 +1,15 @@
 """What the benchmarks share."""
 
+import ctypes
 import multiprocessing
+import os
 import re
+import resource
 import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +20,20 @@ from idiolect import machine
 ROOT = Path(__file__).resolve().parents[1]
 CONFIG = yaml.safe_load((ROOT / "config/config.yaml").read_text("utf-8"))
 CORES = machine.cores()
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def adopt_orphans() -> None:
+    """So that their time counts. The process that forks the jobs outlives Snakemake."""
+    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def cpu_seconds_of_children() -> float:
+    """Once they have all ended."""
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def timed(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

@@ -10,7 +10,14 @@ import pytest
 from idiolect.corpus.formats.registry import FORMATS
 from idiolect.definitions import package_of, source_of
 from idiolect.syntax import Import, statements
-from idiolect.workflow.digests import CONDA_NAMES, imports_in, pinned_versions, pins_of, reach
+from idiolect.workflow.digests import (
+    CONDA_NAMES,
+    imports_in,
+    installed_version,
+    pinned_versions,
+    pins_of,
+    reach,
+)
 from support.project import ROOT, Project
 
 ENVS, SCRIPTS = ROOT / "envs", ROOT / "workflow/scripts"
@@ -86,6 +93,17 @@ def test_the_cpu_and_cuda_environments_pin_the_same_versions():
     assert cpu.items() <= cuda.items()
     # What torch.compile needs on a node that has no compiler and no CUDA toolkit.
     assert set(cuda) - set(cpu) == {"gcc", "gxx", "sysroot_linux-64", "cuda-cudart-dev"}
+
+
+def test_a_library_installed_as_pinned_has_the_digest_that_it_has_under_conda():
+    """So what a cluster made is up to date on a CPU."""
+    pins, modules = pinned_versions(ENVS / "dev.yaml"), {v: k for k, v in CONDA_NAMES.items()}
+    records = {path.stem.rpartition("-")[0] for path in Path(sys.prefix).glob("conda-meta/*.json")}
+    if not {f"pytorch-{pins['pytorch']}", f"polars-{pins['polars']}"} <= records:
+        pytest.skip("this is not the environment of envs/dev.yaml")
+    for name in ("retrieve", "text", "torch-cpu"):
+        for package in pinned_versions(ENVS / f"{name}.yaml").keys() - {"python", "nodejs"}:
+            assert installed_version(modules.get(package, package)) == pins[package], package
 
 
 @pytest.mark.parametrize("name", ["retrieve", "text", "torch-cpu"])

@@ -4,6 +4,7 @@ import gzip
 import os
 import signal
 from functools import partial
+from importlib.metadata import version
 
 import pytest
 
@@ -116,7 +117,10 @@ def test_prices_changed(project):
 
 
 def test_version_of_torch_changed(project):
-    project.edit("envs/torch-cpu.yaml", "pytorch=2", "pytorch=3")
+    project.edit("envs/torch-cpu.yaml", "pytorch=2", "pytorch=3")  # which these jobs do not use
+    project.install("torch", f"{version('torch').partition('+')[0]}+cu129")
+    assert project.pending() == set()
+    project.install("torch", "3.0.0")
     assert project.pending() == trained(*SIAMESE, "planted.untrained")
 
 
