@@ -12,8 +12,8 @@ default-resources:
   # No job asks for more than these, whatever its size or attempt.
   max_minutes: ?repr(os.environ.get("IDIOLECT_MAX_MINUTES") or "1440")
   max_memory: ?repr(os.environ.get("IDIOLECT_MAX_MEM_MB") or "120000")
-  # No job uses MPI. That this key is present makes the jobstep plugin start a job itself, and not
-  # through an srun from which it has removed SLURM_CONF.
+  # No job uses MPI. That this key is present makes a job start directly, and not through an srun
+  # from which the jobstep plugin has removed SLURM_CONF.
   mpi: 0
 
 executor: slurm
@@ -24,7 +24,7 @@ retries: 2
 keep-going: true
 show-failed-logs: true # a cluster job's own output never reaches the terminal
 latency-wait: 60
-slurm-status-command: squeue # the default, sacct, hangs on a cluster without accounting
+slurm-status-command: squeue # for an unpatched plugin: its sacct hangs where there is no accounting
 
 ?if shutil.which("conda") and os.environ.get("IDIOLECT_CONDA") != "0":
   software-deployment-method: conda
