@@ -66,14 +66,14 @@ analysed: {model: static, retrained: static, ablated: [static, tokengram], compa
 tokenizers:
   word-30k: {recipe: tokengram}
   word-50k: null
-  bert-uncased: {recipe: tokengram}
+  bert-uncased: null
   bert-cased: {recipe: tokengram}
   roberta: {recipe: tokengram}
 sweep: [{shapes: 0}, {max_tokens: 50}]
-analogies: {texts: 100, graded_texts: 60, graded_markers: 4}
+analogies: {texts: 80, graded_texts: 50, graded_markers: 4}
 probes: {seeds: 1, epochs: 2, learning_rate: 2.0e-4, batch_texts: 32}
 
-fingerprints: {methods: [pv-dm, tfidf], mapped: [pv-dm]}
+fingerprints: {methods: [pv-dm, tfidf], mapped: [glove]}
 split_half: {authors: [], dimensions: [], texts: []} # the `whole` study draws these curves
 
 hardware: {checkpoint_seconds: 300, models_at_once: 2}
