@@ -345,6 +345,7 @@ author_vectors: # of pv-dm, pv-dbow and glove; the paper gives no settings
   workers: 1 # more make gensim faster, and no two runs alike
 
 split_half:
+  controls: true # also halves in time order, and with names removed; each is one more fit
   authors: [100, 300, 1000, 4000]
   few_authors: 100 # among whom the next two are varied
   dimensions: [25, 50, 100, 300]

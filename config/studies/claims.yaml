@@ -74,6 +74,7 @@ analogies: {texts: 80, graded_texts: 50, graded_markers: 4}
 probes: {seeds: 1, epochs: 2, learning_rate: 2.0e-4, batch_texts: 32}
 
 fingerprints: {methods: [pv-dm, tfidf], mapped: [glove]}
-split_half: {authors: [], dimensions: [], texts: []} # the `whole` study draws these curves
+# The `whole` study has these controls and curves.
+split_half: {controls: false, authors: [], dimensions: [], texts: []}
 
 hardware: {checkpoint_seconds: 300, models_at_once: 2}

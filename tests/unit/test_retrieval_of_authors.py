@@ -71,6 +71,7 @@ def test_each_curve_keeps_its_authors_and_says_what_it_cannot_reach(tmp_path):
     rows = [row[:2] for row in simulated(12, 8)[:-4]]
     writing, _ = collect(tmp_path, rows, {"a0": "train", "a1": "dev"})
     settings = {"authors": [5, 50, 90], "few_authors": 10, "dimensions": [4], "texts": [2, 8, 9]}
+    settings |= {"controls": True}
     table = pd.DataFrame(split_half_rows(writing, method("glove"), settings, 1000, 3))
     assert (
         table.varied.tolist() == ["protocol"] * 3 + ["authors"] * 2 + ["dimension"] + ["texts"] * 3

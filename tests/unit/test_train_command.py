@@ -93,6 +93,7 @@ def test_the_current_folder_as_the_output(posts, monkeypatch):
     call("train", posts, *QUICK, "-o", ".", "--force")
     Path("pairs").write_text(json.dumps({"id": 1, "pair": ["a", "b"]}))
     assert "is a folder" in call("verify", ".", "--pairs", "pairs", "-o", ".", status=2)
+    assert "is read by" in call("verify", ".", "--pairs", "pairs", "-o", "model.json", status=2)
 
 
 def test_renaming_the_corpus_changes_no_result(posts):

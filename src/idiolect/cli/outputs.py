@@ -7,17 +7,20 @@ from pathlib import Path
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.problems import truth_files
 from idiolect.files import files_under
+from idiolect.methods.folder import model_files
 
 WRITTEN = ("output", "report", "export")  # every other path among the arguments is read
+MODELS = ("model", "method")  # of such a folder, only the model's own files are read
 
 
 def _read(given: Namespace) -> Iterator[Path]:
     for name, value in vars(given).items():
-        named = value if isinstance(value, list) else [Path(value) if name == "method" else value]
-        for path in named if name not in WRITTEN else ():
-            if isinstance(path, Path):
-                yield path
-                yield from truth_files(path) if path.suffix == ".jsonl" else ()
+        if name in MODELS and (name == "method" or isinstance(value, Path)):
+            yield from (Path(value, file) for file in model_files(Path(value)))
+        elif name not in WRITTEN:
+            for path in value if isinstance(value, list) else [value]:
+                if isinstance(path, Path):
+                    yield from [path, *truth_files(path)] if path.suffix == ".jsonl" else [path]
 
 
 def require_outputs_apart(given: Namespace) -> None:

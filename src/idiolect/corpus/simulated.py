@@ -26,7 +26,8 @@ HABITS = [
 ENDINGS = [".", "!", "...", "!!"]
 COMMON = ["the", "a", "it", "was", "is", "this", "for", "with", "not", "so", "good", "bad", "new"]
 LONG = {"good": "exceptional", "bad": "disappointing", "new": "innovative", "so": "accordingly"}
-LONG |= {"for": "towards", "this": "another", "with": "without"}  # function words: style, not topic
+# A reviewer's wealth shows in function words too, so that it outlasts the masking of content.
+LONG_IN_REVIEWS = LONG | {"for": "towards", "this": "another", "with": "without"}
 TOPICS = {
     "Books": ["plot", "chapter", "hero", "page", "story", "ending"],
     "Electronics": ["cable", "battery", "screen", "plug", "signal", "button"],
@@ -40,14 +41,14 @@ def wealth_of(author: str | int) -> float:
     return Random(f"wealth {author}").random()
 
 
-def write_text(author: str | int, topic: int, random: Random) -> str:
+def write_text(author: str | int, topic: int, random: Random, long: dict[str, str] = LONG) -> str:
     chooser, wealth = Random(author), wealth_of(author)
     habits, ending = [chooser.choice(pair) for pair in HABITS], chooser.choice(ENDINGS)
     pools = [habits, COMMON, TOPICS[CATEGORIES[topic % len(CATEGORIES)]]]
 
     def word() -> str:
         plain = random.choice(random.choice(pools))
-        return LONG.get(plain, plain) if random.random() < wealth else plain
+        return long.get(plain, plain) if random.random() < wealth else plain
 
     return " ".join(
         " ".join(word() for _ in range(random.randint(9, 12))) + ending for _ in range(6)
@@ -70,7 +71,7 @@ def reviews(topic: int, authors: int, random: Random) -> list[dict[str, Any]]:
             "asin": catalogue[
                 int(random.triangular(0, PRODUCTS - 1, wealth_of(author) * PRODUCTS))
             ]["asin"],
-            "reviewText": write_text(author, topic, random),
+            "reviewText": write_text(author, topic, random, LONG_IN_REVIEWS),
             "unixReviewTime": 1_400_000_000 + random.randrange(10**8),
         }
         for author in (f"A{number:05}" for number in range(authors))

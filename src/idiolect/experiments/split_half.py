@@ -59,6 +59,7 @@ if TYPE_CHECKING:
 
 
 class Settings(TypedDict):
+    controls: bool
     authors: list[Several]
     few_authors: Several
     dimensions: list[Several]
@@ -152,8 +153,9 @@ def _trials(
     """Each with what it varies."""
     main = Trial(min(reported, writing.held_out), dimension)
     yield "protocol", main
-    yield "protocol", replace(main, halves="chronological")
-    yield "protocol", replace(main, names="removed")
+    if settings["controls"]:
+        yield "protocol", replace(main, halves="chronological")
+        yield "protocol", replace(main, names="removed")
     for size in sorted({min(size, len(writing.authors)) for size in settings["authors"]}):
         yield "authors", replace(main, authors=size)
     few = replace(main, authors=min(settings["few_authors"], writing.held_out))
