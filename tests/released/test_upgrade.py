@@ -34,6 +34,7 @@ def trainings(project):
 
 
 def test_the_upgrade_step_keeps_every_model_and_later_changes_still_retrain(project, server):
+    project.configure({"several_seeds": {"seeds": 1}})  # as that release had
     models = project.folder / "results/earlier/models"
     stored = {path: sha256_of(path) for path in files_under(models)}
     tables = {name: project.table("earlier", name) for name in ("verification", "partitions")}
@@ -59,4 +60,7 @@ def test_a_model_whose_settings_changed_is_not_kept(project):
     assert "needs --touch" in project.run("keep_models", succeeds=False)
     assert "holds no model" in project.run(*UPGRADE, "--config", "study=other", succeeds=False)
     project.run(*UPGRADE)
-    assert trainings(project) == {"sroberta"} | NEW_ROWS
+    due = trainings(project)
+    further_seeds = {name for name in due if ".seed-" in name}
+    assert len(further_seeds) == 2 * 7  # of the terciles, which are new too
+    assert due == {"sroberta"} | NEW_ROWS | further_seeds

@@ -9,8 +9,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from idiolect.corpus.simulated import COMMON, TOPICS
+from idiolect.methods import tokengram
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
+from idiolect.text.datasets import TextPairs, TrainingData
 from idiolect.workflow import cross_validation
 from idiolect.workflow.cross_validation import cross_validate, fold_splits
 from idiolect.workflow.pipeline import Task
@@ -70,6 +72,17 @@ def test_token_n_grams_can_contradict_that_order_matters_little(tmp_path, encode
     assert whole[["a", "b"]].equals(permuted[["a", "b"]])
     assert roc_auc_score(whole.same_author, whole.score) > 0.95
     assert roc_auc_score(permuted.same_author, permuted.score) == pytest.approx(0.5, abs=0.1)
+
+
+def test_sharing_unknown_words_does_not_make_two_texts_alike():
+    """Two training texts spell out the unknown word, and every text has words of its own."""
+    texts = [f"the cat {n}a {n}b sat {'<unk>' * (n < 2)} on {'ab'[n % 2]}" for n in range(40)]
+    data = TrainingData.of(texts, [n % 10 for n in range(40)])
+    model = tokengram.fit(data, defaults("recipes")["tokengram"], Hardware()).model
+    new = TextPairs.of([("x y z a", "u v w b"), ("x y z a", "u v w a")])
+    unlike, alike = model.score(new)
+    assert unlike < 0.5 < alike
+    assert model.tokenizer.convert_tokens_to_ids("7a") == model.tokenizer.unk_token_id
 
 
 def test_too_few_authors_leave_a_reason(tmp_path):

@@ -343,7 +343,7 @@ def test_a_second_run_on_two_texts_leaves_the_users_files_and_none_that_is_stale
     [
         ("two -o site", "index.html is not from an earlier `explore`"),
         ("two -o site/index.html", "is not a folder"),
-        ("two -o two/out", "the next run would read it"),
+        ("two -o two/out", "lies in two, which this command reads"),
         ("one -o out", "needs 2 authors"),
         ("two -o out --max-documents 1", "at least 2"),
         ("two -o out --questioned absent.txt", "does not exist"),

@@ -40,7 +40,7 @@ def test_the_full_paper_study_is_planned(project):
     assert jobs["retrieve_file"] == 29 + 29 + 200 + 1 + 1  # and ConvoKit's groups
     # Table 1, perturbations, tokenisers, terciles, the sweep; the blogs' Table 1; and casework.
     assert jobs["train_model"] == 2 * (19 + 2 * 4 + 5 + 7 + 6) + 19 + 3
-    assert (jobs["render_table"], jobs["plot_figure"]) == (22 + 9, 3 * 7 + 3 + 2 * 2)
+    assert (jobs["render_table"], jobs["plot_figure"]) == (22 + 9, 3 * 6 + 2 + 3 + 2 * 2)
     assert jobs["match_halves"] == jobs["match_years"] == 5
 
 

@@ -69,10 +69,10 @@ class LstmEncoder(TokenEmbedder):
         return nn.functional.normalize(self.head(torch.cat([last, behind[:, 0]], dim=-1)), dim=-1)
 
 
-def word_tokenizer(texts: Sequence[str], size: int, max_tokens: int) -> Any:
+def word_tokenizer(texts: Sequence[str], size: int, max_tokens: int, fewest: int = 1) -> Any:
     """The `size` commonest words that the model will read, besides padding and an unknown word."""
     counts = Counter(word for text in texts for word in spaced_words(text).split()[:max_tokens])
-    words = ["<pad>", "<unk>", *(word for word, _ in counts.most_common(size))]
+    words = ["<pad>", "<unk>", *(word for word, n in counts.most_common(size) if n >= fewest)]
     tokenizer = Tokenizer(models.WordLevel({word: id_ for id_, word in enumerate(words)}, "<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
     return PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="<pad>", unk_token="<unk>")

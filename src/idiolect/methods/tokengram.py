@@ -61,7 +61,9 @@ def fit(data: TrainingData, settings: Settings, hardware: Hardware) -> Fitted:
     if data.pretrained:
         tokenizer = load_tokenizer(data.pretrained)
     else:
-        tokenizer = word_tokenizer(data.texts, settings["words"], settings["max_tokens"])
+        # Words that occur once stay unknown. Or the unknown word would seem rare in training, and
+        # its weight would swamp the scores of new texts, in which it is common.
+        tokenizer = word_tokenizer(data.texts, settings["words"], settings["max_tokens"], fewest=2)
     model = TokenGramEncoder(tokenizer, settings, choose_device(Hardware(hardware.threads), "fp32"))
     model.learn_rarity(data.texts)
     summary = "A pair scores the cosine of its texts' token n-gram TF-IDF."
