@@ -1,4 +1,4 @@
-# The first paper in docs/results.md: 1,000 authors a corpus, at a size that two CPU cores can run.
+# The first paper with one-layer encoders: 1,000 authors a corpus, at a size that two CPU cores can run.
 # Bring the files: Reddit comments with Pushshift's fields, and the Blog Authorship Corpus.
 corpus_defaults: {base: data}
 corpora:

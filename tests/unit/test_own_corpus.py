@@ -186,8 +186,8 @@ def test_a_study_is_suited_to_the_data_and_the_machine(tmp_path):
     assert (small.name, list(small.corpora)) == ("paper-corpus", ["paper-corpus"])
     assert [plan.models["sroberta"].settings["layers"] for plan in (small, large)] == [1, None]
     assert small.corpora[small.name].plan.attributes == ["team"]
-    too_few = ["probing team", "probing domain"]  # of the 4 test authors
-    assert list(chosen.skipped) == ["sbert, adhominem and the concat models", *too_few]
+    assert list(chosen.skipped) == ["sbert, adhominem and the concat models", "probing team"]
+    assert chosen.skipped["probing team"] == "fewer than 2 groups have 4 test authors"
 
     random = Random(0)
     rows = [(f"α{n % 9}", " ".join(f"λέξη{random.random()}" for _ in range(9))) for n in range(300)]
