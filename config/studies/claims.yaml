@@ -1,4 +1,4 @@
-# The papers' 14 claims on four real corpora, at a size that two CPU cores run in about two hours.
+# The papers' 14 claims on four real corpora, at a size that two CPU cores run in a few hours.
 # Bring the files that docs/results.md names.
 corpus_defaults: {base: data}
 corpora:
