@@ -250,5 +250,6 @@ def test_only_a_new_or_empty_folder_is_written(encoder_folder):
     assert "SentenceTransformer('out')" in call("export", "model", "-o", "out")
     before = {file: file.read_bytes() for file in files_under(Path())}
     for taken in ("out", "model", "model/model.json"):
-        assert "in use" in call("export", "model", "-o", taken, status=2)
+        message = call("export", "model", "-o", taken, status=2)
+        assert ("is read by" if taken == "model/model.json" else "in use") in message
     assert {file: file.read_bytes() for file in files_under(Path())} == before
