@@ -110,9 +110,18 @@ class Cluster:
         environment = os.environ | self.environment
         with self.log.open("a") as output:
             daemon = subprocess.Popen(command, env=environment, stdout=output, stderr=output)
+        # A restarted controller keeps its turn: slurmd cannot end while it waits to reach one.
+        if command[0] not in self.daemons:
+            self.stack.callback(self.stop, command[0])
         self.daemons[command[0]] = daemon
-        self.stack.callback(daemon.wait, 30)
-        self.stack.callback(daemon.terminate)
+
+    def stop(self, name):
+        self.daemons[name].terminate()
+        try:
+            self.daemons[name].wait(30)
+        except subprocess.TimeoutExpired:
+            self.daemons[name].kill()
+            self.daemons[name].wait()
 
     def ask(self, *command):
         environment = os.environ | self.environment
@@ -153,13 +162,11 @@ class Cluster:
 
     @contextmanager
     def controller_down(self):
-        self.daemons["slurmctld"].terminate()
-        self.daemons["slurmctld"].wait(30)
+        self.stop("slurmctld")
         try:
             yield
         finally:
             self.start("slurmctld", "-D")
-            self.stack.callback(self.ask, "scancel", "--user=root")
 
 
 @contextmanager

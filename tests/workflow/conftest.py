@@ -31,6 +31,7 @@ def unrun(tmp_path_factory):
             },
             "recipes": {"siamese": TINY | enough | {"encoder": "tiny-roberta"}},
             "models": dict.fromkeys(BASELINES) | {"sbert": {"encoder": "tiny-bert"}},
+            "pairs": {"per_training_author": 18},
             "experiments": [],
             "verification": {"bootstrap_samples": 200},
             "hardware": SIDE_BY_SIDE | {"gpu": False},
