@@ -28,7 +28,7 @@ corpora:
       split_half, stability, sociolects, influence,
     ]
     models: &fast [static, tokengram, domain]
-    probed: {max_classes: 5, max_texts: 800}
+    probed: {max_classes: 10}
   blogs:
     format: blogs
     source: blogs.zip
