@@ -1,28 +1,31 @@
 """A trained model, or a method that needs no training, as Python and the command line hold it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TypeAlias, cast, overload
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect import machine
-from idiolect.config.checks import section
+from idiolect.config.checks import existing, section
 from idiolect.corpus.decoding import well_formed
+from idiolect.corpus.word_list import read_function_words
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
-from idiolect.evaluation.sides import text_vectors
-from idiolect.forensic import verdicts
-from idiolect.forensic.explanation import is_english
-from idiolect.forensic.population import Population
+from idiolect.evaluation.problems import read_solved_problems
+from idiolect.evaluation.sides import LoadedModel, text_vectors
+from idiolect.forensic.attribution import Attribution, Candidates
+from idiolect.forensic.evidence import Case, Evidence, Weight
+from idiolect.forensic.explanation import is_english, word_effects
+from idiolect.forensic.own_calibration import OwnCalibration
+from idiolect.forensic.population import Population, documents_by_author
 from idiolect.forensic.preparation import prepared
 from idiolect.forensic.reference import Masking, Reference
-from idiolect.forensic.untrained import reference_for
+from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.verdicts import Verdict
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.comparing import Untrained
@@ -33,7 +36,9 @@ from idiolect.text import normalisation
 from idiolect.text.datasets import unit_rows
 
 Texts = str | Iterable[str]
-Others = str | PathLike[str] | Mapping[Any, Texts] | Reference
+Writers: TypeAlias = str | PathLike[str] | Mapping[Any, Texts | Mapping[str, Texts]] | pd.DataFrame
+Others: TypeAlias = Writers | Reference
+Genres = Sequence[str] | None  # of the known side and of the questioned one
 MASKS, FREQUENT_WORDS = ("posnoise", "frequent"), 300
 MASK_ALONE = "A mask needs a reference: the model's own calibration holds only for unmasked texts."
 WITHOUT_TRAINING = ("auto", "delta", "svm", "impostors", "lambdag")
@@ -50,8 +55,41 @@ def _strings(texts: Texts) -> list[str]:
     return [*map(well_formed, given)]
 
 
+def _table(writers: Writers, options: Mapping[str, Any]) -> pd.DataFrame:
+    """With the columns `author` and `text`, and those of their documents and domains."""
+    if isinstance(writers, str | PathLike):
+        from idiolect.workflow.opening import read_corpus  # the planner is slow to import
+
+        return read_corpus(Path(writers), options)
+    if isinstance(writers, Mapping):
+        rows = [
+            (name, genre, text)
+            for name, own in writers.items()
+            for genre, texts in (own if isinstance(own, Mapping) else {"": own}).items()
+            for text in _strings(texts)
+        ]
+        writers = pd.DataFrame(rows, columns=["author", "domain", "text"])
+    if not isinstance(writers, pd.DataFrame) or not {"author", "text"} <= set(writers):
+        raise IdiolectError(
+            "Writers should be given as a path, a dict of each author's texts, or a DataFrame with "
+            "the columns `author` and `text`."
+        )
+    if missing := int(writers[["author", "text"]].isna().any(axis=1).sum()):
+        raise IdiolectError(f"{missing:,} rows lack an author or a text.")
+    table = writers.assign(text=_strings(writers["text"]))
+    return table.assign(domain=table["genre"]) if "genre" in table else table
+
+
+def genre_pair(genres: Genres) -> tuple[str | None, str | None]:
+    if genres is None:
+        return None, None
+    if isinstance(genres, str) or len(genres) != 2:
+        raise IdiolectError("`genres` should be two names: the known side's and the other's.")
+    return genres[0], genres[1]
+
+
 class Model:
-    """`embed`, `verify` and `reference` are public. The rest is not."""
+    """`embed`, `verify`, `attribute` and `reference` are public. The rest is not."""
 
     def __init__(self, folder: str | PathLike[str], **settings: Any) -> None:
         self.folder, self.calibration = Path(folder), cast(Calibration | None, None)
@@ -85,12 +123,12 @@ class Model:
         return isinstance(self.network, Untrained)
 
     @cached_property
-    def method(self) -> Any:
+    def method(self) -> AnyMethod:
         """What compares with a reference or with known texts. A folder of a method that needs no
         training then gives only its settings."""
         recipe = self.description.recipe
         if self.is_untrained or METHODS[recipe].needs_training:
-            return self.network
+            return cast(AnyMethod, self.network)
         return untrained_method(recipe, self.description.settings)
 
     def prepared(self, texts: Texts) -> list[str]:
@@ -115,13 +153,14 @@ class Model:
     @cached_property
     def _function_words(self) -> set[str]:
         from idiolect.workflow.installation import CONFIG  # the planner is slow to import
-        from idiolect.workflow.word_list import read_function_words
 
         return set(read_function_words(CONFIG / "function_words.txt"))
 
     def masking(self, writers: Sequence[Sequence[str]], mask: str | None) -> Masking:
         if mask is None:
             return list
+        if mask not in MASKS:
+            raise IdiolectError(f"The mask is {mask!r}, but should be {' or '.join(MASKS)}.")
         if mask == "frequent":
             kept = normalisation.widespread_words(writers, FREQUENT_WORDS)
             return partial(normalisation.mask_rare_words, kept=kept)
@@ -132,35 +171,40 @@ class Model:
         return partial(normalisation.mask_parts_of_speech, kept=self._function_words)
 
     def reference(self, others: Others, mask: str | None = None, **options: Any) -> Reference:
-        """A population to pass to `verify`, so that many cases read and embed it only once.
+        """A population to pass to `verify` or `attribute`, so that many cases prepare it only once.
 
-        `others` is the path of a corpus or of solved problems, or each author's texts by her name.
+        `others` is the path of a corpus or of solved problems, a DataFrame, or each author's texts
+        by her name, which may in turn be by genre.
         """
-        if mask not in (None, *MASKS):
-            raise IdiolectError(f"The mask is {mask!r}, but should be {' or '.join(MASKS)}.")
         if isinstance(others, Reference):
-            if others.model is not self.method or mask:
+            if others.method is not self.method or mask:
                 raise IdiolectError(
                     "A prepared reference keeps the model and the mask that made it."
                 )
             return others
-        if isinstance(others, Mapping):
-            rows = [
-                (name, text)
-                for name, texts in others.items()
-                for text in _strings(texts)
-                if text.strip()
-            ]
-            population = Population.of_corpus(pd.DataFrame(rows, columns=["author", "text"]))
-            population = population.prepared(self.prepared)
-        elif isinstance(others, str | PathLike):
-            from idiolect.workflow.other_writers import read_population
-
-            population = read_population(Path(others), options, self.prepared)
+        path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
+        if path and (problems := read_solved_problems(path)):
+            population = Population.of_problems(problems, self.prepared)
         else:
-            raise IdiolectError("A reference should be a path, or a dict of each author's texts.")
+            population = Population.of_corpus(_table(others, options), self.prepared)
         writers = [member.texts for member in population.members]
-        return reference_for(self.method, population, self.masking(writers, mask))
+        return Reference(self.method, population, self.masking(writers, mask))
+
+    def evidence(self, reference: Others | None, mask: str | None = None) -> Evidence:
+        if reference is not None:
+            return Evidence(self.reference(reference, mask))
+        if self.is_untrained:
+            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
+        if mask:
+            raise IdiolectError(MASK_ALONE)
+        return Evidence(OwnCalibration(cast(LoadedModel, self.network), self.calibration))
+
+    def weigh(self, a: Texts, b: Texts, evidence: Evidence, genres: Genres = None) -> Weight:
+        case = Case(self.as_side(a, "A"), self.as_side(b, "B"), genre_pair(genres))
+        return evidence.weigh([case])[0]
+
+    def verdict(self, weight: Weight, explain: bool) -> Verdict:
+        return Verdict.of(weight, word_effects(weight, self._function_words) if explain else [])
 
     def verify(
         self,
@@ -169,33 +213,58 @@ class Model:
         explain: bool = False,
         reference: Others | None = None,
         mask: str | None = None,
+        genres: Genres = None,
     ) -> Verdict:
         """Whether one person wrote both sides, each a text or several."""
-        sides = self.as_side(a, "A"), self.as_side(b, "B")
-        if reference is not None:
-            scale = self.reference(reference, mask).for_case(*sides)
-            verdict = verdicts.judge_on_reference(scale, *sides)
-            explanation = partial(verdicts.explained_on_reference, scale)
-        elif self.is_untrained:
-            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
-        elif mask:
-            raise IdiolectError(MASK_ALONE)
-        else:
-            verdict = verdicts.judge(self.network, self.calibration, *sides)
-            if self.calibration is None:
-                return verdict
-            explanation = partial(verdicts.explained, self.network, self.calibration)
-        return (
-            replace(verdict, evidence=explanation(*sides, self._function_words))
-            if explain
-            else verdict
-        )
+        return self.verdict(self.weigh(a, b, self.evidence(reference, mask), genres), explain)
 
-    def calibrated(self) -> Calibration:
-        if self.is_untrained:
-            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
-        if self.calibration is None:
-            hint = "give --reference, or use one from `idiolect train` or a study's calibrated/"
-            reason = self.description.facts.get("uncalibrated", hint)
-            raise IdiolectError(f"The model in {self.folder} has no calibration: {reason}.")
-        return self.calibration
+    @overload
+    def attribute(
+        self, known: Writers, questioned: str, reference: Others | None = None, **options: Any
+    ) -> Attribution: ...
+
+    @overload
+    def attribute(
+        self,
+        known: Writers,
+        questioned: Iterable[Texts],
+        reference: Others | None = None,
+        **options: Any,
+    ) -> list[Attribution]: ...
+
+    def attribute(
+        self,
+        known: Writers,
+        questioned: str | Iterable[Texts],
+        reference: Others | None = None,
+        *,
+        closed: bool = False,
+        false_accepts: float = 0.05,
+        top: int = 5,
+        mask: str | None = None,
+        genres: Genres = None,
+        **options: Any,
+    ) -> Attribution | list[Attribution]:
+        """Which of the known authors wrote a text, or each of several. Unless the set is `closed`,
+        the answer can be none of them. `options` say how to read a corpus's file."""
+        if not 0 < false_accepts < 1:
+            raise IdiolectError("`false_accepts` should lie between 0 and 1.")
+        asked = [questioned] if isinstance(questioned, str) else list(questioned)
+        table = _table(known, options)
+        by_author = documents_by_author(table.assign(text=self.prepared(table["text"])))
+        documents = {name: [document.text for document in own] for name, own in by_author.items()}
+        evidence = None
+        if reference is not None:
+            reference = self.reference(reference, mask)
+            evidence, masking = Evidence(reference), reference.masking
+        else:
+            masking = self.masking([*documents.values()], mask)
+            evidence = self.evidence(None) if self.calibration and not mask else None
+        answers = Candidates(self.method, documents, masking).attribute(
+            [self.prepared(texts) for texts in asked],
+            evidence,
+            None if closed else false_accepts,
+            top,
+            genre_pair(genres),
+        )
+        return answers[0] if isinstance(questioned, str) else answers

@@ -58,6 +58,11 @@ def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
 
 
+def truth_files(pairs: Path) -> list[Path]:
+    """Where the answers to PAN's file of pairs may lie."""
+    return [pairs.with_stem(f"{pairs.stem}-truth"), pairs.with_name("truth.jsonl")]
+
+
 def files_under(path: Path) -> list[Path]:
     """A file itself, or a folder's files in a fixed order, less the hidden ones."""
     if not path.is_dir():

@@ -1,5 +1,6 @@
 """Simulated texts in the layouts of the public benchmarks' sources."""
 
+import json
 from random import Random
 
 from idiolect.corpus.simulated import write_text
@@ -31,6 +32,19 @@ def pan14(sets=("du_essays", "en_novels"), problems=12):
             files[f"{home}/P{n}/known02.txt"] = written(f"{home}{n}", 1)
             files[f"{home}/P{n}/unknown.txt"] = written(f"{home}{n}{'other' * (n % 2)}", 2)
         files[f"{home}/truth.txt"] = "".join(f"P{n} {'YN'[n % 2]}\r\n" for n in range(problems))
+    return files
+
+
+def pan18():
+    files = {}
+    for problem in ("problem00001", "problem00002"):
+        truth = [{"unknown-text": f"u{n}.txt", "true-author": f"candidate{n}"} for n in range(4)]
+        files[f"{problem}/ground-truth.json"] = json.dumps({"ground_truth": truth})
+        for n in range(4):
+            files[f"{problem}/unknown/u{n}.txt"] = written(f"{problem}{n}", 9, 4)
+            files |= {
+                f"{problem}/candidate{n}/{k}.txt": written(f"{problem}{n}", k) for k in range(3)
+            }
     return files
 
 

@@ -13,6 +13,12 @@ from idiolect.cli.main import main
 from idiolect.corpus.simulated import products, reviews, write_text
 from idiolect.jobs import logged_to
 
+GREEK = " ".join(
+    Random(0).choices(
+        ["και", "το", "να", "του", "η", "της", "με", "που", "την", "από", "για", "τα"], k=99
+    )
+)
+
 
 def call(*arguments, status=0):
     """Standard output or, where it should fail, the one message."""

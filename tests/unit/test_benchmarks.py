@@ -3,6 +3,7 @@
 import shutil
 import tarfile
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,17 @@ import pytest
 
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.experiments.benchmarks import metrics
-from idiolect.experiments.benchmarks.declaration import BENCHMARKS, KNOWN, QUESTIONED, Text
+from idiolect.experiments.benchmarks.declaration import (
+    BENCHMARKS,
+    KNOWN,
+    OUTSIDER,
+    QUESTIONED,
+    Text,
+)
 from idiolect.experiments.benchmarks.reading import read_benchmark, texts_in
 from idiolect.experiments.benchmarks.scoring import middle_words, score_benchmark
 from idiolect.experiments.benchmarks.suite import stel
+from idiolect.forensic.attribution import Candidates
 from idiolect.methods.base import Hardware
 from idiolect.workflow.tables import Exhibits, read_published
 from support import benchmarks as simulated
@@ -57,7 +65,9 @@ def test_a_copy_is_not_retrieved_and_a_named_source_wins(tmp_path):
     save(tmp_path, {"c50.tar.xz": "", "stel/a.tsv": "", "pan14.zip": ""})
     mirror = "http://127.0.0.1/pan.zip"
     found = study(copies=str(tmp_path), sources={"pan14": mirror}).downloads().values()
-    rest = {BENCHMARKS[name].source for name in ("english_novels", "federalist", "disguise")}
+    rest = {
+        BENCHMARKS[name].source for name in ("english_novels", "federalist", "disguise", "pan18")
+    }
     assert {s.location for s, _ in found if s.name != "blogs.zip"} == {mirror, *rest}
 
 
@@ -207,11 +217,16 @@ def test_the_words_that_are_read_come_from_the_middle():
 
 
 def test_pan_pools_the_answers_and_gives_each_set_only_its_own_reference(monkeypatch):
-    def answers(method, population, problems):
-        assert [member.texts for member in population.members] == [["solved", problems[0][0][0]]]
-        return np.array([float(questioned[0]) for _, questioned in problems])
+    def weighing(population):
+        def weigh(cases):
+            assert [member.texts for member in population.members] == [["solved", cases[0].a[0]]]
+            return [float(case.b[0]) for case in cases]
 
-    monkeypatch.setattr(metrics, "answer_problems", answers)
+        return SimpleNamespace(weigh=weigh)
+
+    monkeypatch.setattr(metrics, "Reference", lambda method, population: population)
+    monkeypatch.setattr(metrics, "Evidence", weighing)
+    monkeypatch.setattr(metrics, "pan_value", lambda value, method: value)
     texts = []
     for name, values in {"high": (0.9, 0.6), "low": (0.5, 0.1)}.items():
         texts += [Text("solved", KNOWN, "Y", name, True, True)]
@@ -226,18 +241,31 @@ def test_pan_pools_the_answers_and_gives_each_set_only_its_own_reference(monkeyp
 
 
 class Angles:
-    """A text is the angle of its vector, in degrees."""
+    """A text starts with the angle of its vector, in degrees."""
 
     def embed_whole(self, texts):
-        angles = np.radians([float(text) for text in texts])
+        angles = np.radians([float(text.split()[0]) for text in texts])
         return np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(np.float32)
+
+
+def at(angle):
+    return f"{angle} {simulated.written(0, angle)}"
+
+
+def test_macro_f1_by_hand(monkeypatch):
+    """An outsider is no class. East, the only author, has a recall of 1/2 and a precision of 1."""
+    monkeypatch.setattr(Candidates, "_opened", lambda self, answer, *_: answer)
+    texts = [Text(at(a), KNOWN, name, "p") for name, a in {"east": 0, "north": 90}.items()]
+    asked = {5: "east", 85: "east", 80: OUTSIDER}
+    texts += [Text(at(angle), QUESTIONED, owner, "p") for angle, owner in asked.items()]
+    assert next(metrics.macro_f1(Angles(), pd.DataFrame(texts)))["score"] == pytest.approx(2 / 3)
 
 
 def test_attribution_by_hand():
     known = {"north": [80, 90, 100], "east": [-10, 0, 10], "west": [170, 180, 60]}
-    texts = [Text(str(angle), KNOWN, name) for name, angles in known.items() for angle in angles]
-    texts += [Text(angle, QUESTIONED, "east", "hidden") for angle in ("5", "85", "175", "95")]
-    texts += [Text("88", QUESTIONED, "north", "imitated")]
+    texts = [Text(at(angle), KNOWN, name) for name, angles in known.items() for angle in angles]
+    texts += [Text(at(angle), QUESTIONED, "east", "hidden") for angle in ("5", "85", "175", "95")]
+    texts += [Text(at(88), QUESTIONED, "north", "imitated")]
     rows = metrics.under_disguise(Angles(), pd.DataFrame(texts))
     assert [(row["metric"], row["correct"], row["total"], row["score"]) for row in rows] == [
         ("accuracy, ordinary style", 8, 9, 8 / 9),
@@ -282,6 +310,8 @@ def scored(tmp_path, name, files, recipe, max_words=None):
     ("name", "files", "total"),
     [
         ("pan14", simulated.pan14, 24),
+        ("pan18", simulated.pan18, 8),
+        ("pan19", simulated.pan18, 8),
         ("c50", simulated.c50, 12),
         ("english_novels", simulated.english_novels, 9),
         ("federalist", simulated.federalist_book, 12),

@@ -6,7 +6,6 @@ from random import Random
 
 import numpy as np
 import pytest
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import normalize
 
@@ -27,7 +26,7 @@ PAIRS = np.array([[0, 1], [2, 3], [3, 0]])
 
 
 def ranked(comparer, asked, known):
-    return comparer.candidate_scorer(asked)(np.array(known), np.arange(len(asked)))[0]
+    return comparer.candidate_scorer(asked)(np.array(known), np.arange(len(asked)))
 
 
 def dense(samples, features, asked):
@@ -101,11 +100,12 @@ def test_the_svm_is_a_ridge_classifier_on_centred_unit_vectors():
     assert found[:2].argmax(axis=1).tolist() == [0, 1]
 
 
-def test_weighting_by_rarity_is_tf_idf():
+def test_flattening_divides_by_the_most_that_a_sample_has():
     known, asked = dense(samples := Samples(TEXTS), "words", ASKED)
-    weighting = TfidfTransformer().fit(known)
-    plain = (weighting.transform(asked) @ weighting.transform(known).T).toarray()
-    assert Space(samples, "words").kernels(ASKED, True)[1].asked == pytest.approx(plain, abs=1e-4)
+    most = known.max(axis=0)
+    known, asked = (normalize(v / np.maximum(most, v).clip(1e-9)) for v in (known, asked))
+    found = Space(samples, "words", flattened_without=[]).kernel(ASKED).asked
+    assert found == pytest.approx(asked @ known.T, abs=1e-4)
 
 
 def test_damping_by_products_is_damping_of_the_vectors():

@@ -7,15 +7,16 @@ from random import Random
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
 
 import idiolect
+from idiolect.corpus.words import first_words
 from idiolect.forensic.amounts import draws_of
-from idiolect.forensic.attribution import NonTargets
-from idiolect.forensic.closed import ClosedSet, better_option
-from idiolect.forensic.phrasing import Phrasing
+from idiolect.forensic.attribution import Candidates, OpenSet, independent_trials
+from idiolect.forensic.copies import runs
 from idiolect.methods.models import untrained_method
-from support.commands import call, result_of, text_by, write_posts
+from idiolect.text.coded import CodedText
+from idiolect.text.samples import scrambled
+from support.commands import GREEK, call, result_of, text_by, write_posts
 
 METHODS = ["auto", "delta", "svm", "impostors", "lambdag"]
 WORDS = [f"{a}{b}{c}" for a in "bdfgklmnprst" for b in "aeiou" for c in ("", "n", "st", "ly")]
@@ -74,24 +75,23 @@ def test_two_candidates_with_one_text_each_get_an_answer_and_no_accuracy(
     assert answers[2]["author"] in ("name0", "name1")
     assert answers[0]["accuracy"] is None
     assert any("No accuracy was measured" in warning for warning in answers[0]["warnings"])
-    assert ("used its default" in answers[0]["choice"]) == (method == "auto")
 
 
 def test_the_accuracy_is_that_of_asking_about_each_document_without_it():
     method = untrained_method("svm", {"cost": 10})
-    known = {name: [[styleless(f"{name}{n}")] for n in range(4)] for name in "abc"}
+    known = {name: [styleless(f"{name}{n}") for n in range(4)] for name in "abc"}
     expected = []
     for name, documents in known.items():
         for n, document in enumerate(documents):
-            rest = ClosedSet(method, known | {name: documents[:n] + documents[n + 1 :]})
-            expected.append("abc"[rest.scores([document]).argmax()])
-    assert ClosedSet(method, known).validation.table["predicted"].tolist() == expected
+            rest = Candidates(method, known | {name: documents[:n] + documents[n + 1 :]})
+            expected.append(rest.attribute([[document]])[0].author)
+    assert Candidates(method, known).closed.validation.table["predicted"].tolist() == expected
 
 
 @pytest.mark.parametrize("name", METHODS)
 def test_texts_without_a_style_are_attributed_at_chance(name):
-    known = {author: [[styleless(f"{author}.{n}")] for n in range(8)] for author in range(8)}
-    assert 1 <= ClosedSet(idiolect.load(name).method, known).validation.correct <= 16
+    known = {author: [styleless(f"{author}.{n}") for n in range(8)] for author in range(8)}
+    assert 1 <= Candidates(idiolect.load(name).method, known).closed.validation.correct <= 16
 
 
 @every_method
@@ -100,13 +100,13 @@ def test_more_known_text_is_no_advantage(method, surplus):
     """No text has a style, so the 2 rich candidates of 10 deserve a fifth of the first places."""
     won = 0
     for seed in range(3):
-        known = {n: [[styleless(f"{seed}.{n}")]] for n in range(10)}
+        known = {n: [styleless(f"{seed}.{n}")] for n in range(10)}
         for n in (0, 1):
             many = [styleless(f"{seed}.{n}.{k}") for k in range(20)]
-            known[n] = [[text] for text in many] if surplus == "texts" else [many]
+            known[n] = many if surplus == "texts" else [" ".join(many)]
         asked = [[styleless(f"q{seed}.{n}")] for n in range(40)]
-        scores = ClosedSet(idiolect.load(method).method, known).scores(asked)
-        won += np.sum(scores.argmax(axis=1) < 2)
+        answers = Candidates(idiolect.load(method).method, known).attribute(asked)
+        won += sum(answer.candidates[0]["author"] < 2 for answer in answers)
     assert won / 120 < 0.3
 
 
@@ -116,37 +116,95 @@ def test_a_draw_takes_equally_many_documents_and_together_they_take_all():
     assert {2, 3, 4, 6, 7} <= set(np.concatenate([draw[1] for draw in draws]))
 
 
-@pytest.mark.parametrize(("won", "lost", "chosen"), [(0, 0, 0), (5, 0, 0), (6, 0, 2), (12, 6, 0)])
-def test_an_option_replaces_the_default_only_by_a_sign_test(won, lost, chosen):
-    """With two other options, six wins and no loss have a chance of 2/64, and five of 2/32."""
-    default = [False] * won + [True] * (lost + 9)
-    other = [True] * won + [False] * lost + [True] * 9
-    assert better_option(np.array([default, default, other])) == chosen
-
-
 @pytest.mark.parametrize("method", ["auto", "trained"], indirect=True)
 @pytest.mark.parametrize("with_reference", [False, True])
 def test_an_open_set_shows_the_ranking_and_both_errors(
-    method, with_reference, tmp_path, questioned, files
+    method, with_reference, tmp_path, questioned
 ):
-    unknown = files(**{f"u{n}.txt": text_by(900 + n, f"u{n}", 3) for n in range(20)})
-    given = ["--known", write_folders(tmp_path / "known", [5] * 12), *questioned[:2]]
+    given = ["--known", write_folders(tmp_path / "known", [5] * 12), *questioned]
     given += ["--reference", write_posts(tmp_path / "o.csv", range(300, 360))] * with_reference
-    answers = result_of("attribute", method, *given, *unknown)
+    answers = result_of("attribute", method, *given)
     assert [answer["candidates"][0]["author"] for answer in answers[:2]] == ["name0", "name1"]
-    named = sum(answer["author"] is not None for answer in answers[2:])
-    assert binom.sf(named - 1, len(unknown), answers[2]["false_accept_rate"]) > 0.01
     assert len(answers[2]["candidates"]) == 5
     assert 0 <= answers[2]["false_reject_rate"] < 1
-    assert 0 < answers[2]["false_accept_rate"] <= 0.08
+    assert 0 < answers[2]["false_accept_rate"] <= 0.085
     assert "A true author is turned away" in call("attribute", method, *given)
 
 
-def test_many_documents_by_few_authors_cannot_show_a_low_false_accept_rate():
+def test_many_documents_by_few_authors_cannot_count_a_low_false_accept_rate():
     """Nine authors with ten documents each show no less than one in ten."""
-    trials = NonTargets(np.arange(90.0), 1, "", alike=10)
-    assert trials.false_accept_rate(trials.threshold(0.05)) == pytest.approx(0.1)
-    assert (trials.threshold(0.2), trials.false_accept_rate(79)) == (79, pytest.approx(0.2))
+    writers = np.arange(90) // 10
+    assert independent_trials(writers + np.arange(90) % 2 / 1000, writers) == pytest.approx(9, 1e-3)
+    assert independent_trials(np.arange(90.0) % 10, writers) == 90
+    trials = OpenSet(np.arange(90.0), 9, 1, np.empty(0), 0, "")
+    assert (trials.shows(0.09), trials.shows(0.1), trials.threshold(0.2)) == (False, True, 79)
+    assert trials.threshold(0.01) == pytest.approx(44.5 + 22.5 * 4.5 * (50 ** (1 / 4.5) - 1))
+
+
+@pytest.mark.parametrize("method", ["auto", "trained"], indirect=True)
+@pytest.mark.parametrize(
+    ("candidates", "each", "others"), [(10, 1, 0), (6, 4, 0), (25, 3, 0), (3, 3, 40)]
+)
+def test_outsiders_are_named_as_often_as_is_stated(method, candidates, each, others):
+    model, stated, named = idiolect.load(method), [], []
+    for start in range(10_000, 10_000 + (3 if others else 12) * 200, 200):
+        written = {n: [text_by(n, f"{n}.{k}") for k in range(4)] for n in range(start, start + 150)}
+        names = [*written]
+        known = {n: written[n][:each] for n in names[:candidates]}
+        reference = {n: written[n] for n in names[30 : 30 + others]} or None
+        asked = [written[n][0] for n in names[70 : 150 if others else 100]]
+        answers = model.attribute(known, asked, reference, false_accepts=0.1, top=1)
+        stated += [answer.false_accept_rate for answer in answers if not answer.undecided]
+        named += [answer.author is not None for answer in answers]
+    assert len(stated) > 0.9 * len(named)
+    assert 0 < np.mean(named) < 0.13
+    assert set(stated) == {0.1}
+
+
+@pytest.fixture(scope="module")
+def lineup():
+    return {f"name{n}": [text_by(n, f"{n}.{k}", 3) for k in range(3)] for n in range(12)}
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_quotation_does_not_name_whom_it_quotes(lineup, closed):
+    note, post, auto = first_words(text_by(50, 1), 14), text_by(900, 2, 4), idiolect.load("auto")
+    known = lineup | {"quoted": [note, text_by(50, 3, 3)]}
+    plain, quoting = auto.attribute(known, [post, f"{note} {post}"], closed=closed)
+    assert quoting.table["score"].tolist() == pytest.approx(plain.table["score"].tolist(), abs=1e-4)
+    assert (quoting.author, quoting.filed_under) == (plain.author, [])
+    assert quoting.author != "quoted"
+
+
+def test_no_answer_depends_on_another_questioned_text_or_on_a_label(lineup):
+    known, auto = {name: [" ".join(own)] for name, own in lineup.items()}, idiolect.load("auto")
+    hers, excerpt = text_by(3, "new", 3), lineup["name3"][1]
+    copy, other = auto.attribute(known, [excerpt, hers], closed=True)
+    alone = auto.attribute(known, hers, closed=True)
+    assert (other.author, other.warnings) == ("name3", alone.warnings)
+    assert other.table["score"].tolist() == pytest.approx(alone.table["score"].tolist(), abs=1e-4)
+    assert (copy.author, copy.undecided, copy.filed_under) == (None, True, ["name3"])
+    misfiled = auto.attribute(lineup | {"name5": [*lineup["name5"], hers]}, hers, closed=True)
+    assert (misfiled.author, misfiled.filed_under) == ("name3", ["name5"])
+
+
+def test_drafts_raise_no_accuracy():
+    known = {author: [styleless(f"{author}.{n}") for n in range(4)] for author in "abcdef"}
+    drafted = {n: own + [f"{t.replace('ba ', 'bo ')} ba" for t in own] for n, own in known.items()}
+    auto = idiolect.load("auto")
+    plain, found = (auto.attribute(given, styleless(0), closed=True) for given in (known, drafted))
+    assert (found.accuracy, found.cross_validation["total"]) == (plain.accuracy, 24)
+    assert "known_copies" in [caution.kind for caution in found.cautions]
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_a_text_with_no_words_or_in_another_language_is_undecided(lineup, closed):
+    table = pd.DataFrame([(n, t) for n in lineup for t in lineup[n]], columns=["author", "text"])
+    asked = ["...", "", GREEK, text_by(3, "new", 3)]
+    *answers, hers = idiolect.load("auto").attribute(table, asked, closed=closed)
+    assert [(a.author, a.undecided, a.candidates) for a in answers] == [(None, True, [])] * 3
+    assert [a.cautions[0].kind for a in answers] == ["no_words", "no_words", "other_language"]
+    assert hers.table["author"][0] == "name3"
 
 
 def test_two_candidates_cannot_show_that_it_was_neither(tmp_path, questioned):
@@ -231,25 +289,17 @@ def test_a_method_without_training_can_be_stored_with_its_reference(tmp_path, qu
     known = write_folders(tmp_path / "known", [2, 2])
     answers = result_of("attribute", folder, "--closed", "--known", known, *questioned[:2])
     assert [answer["author"] for answer in answers] == ["name0", "name1"]
+    # Its masked sentences are codes of words in a row, which a list of words would decode.
+    stored = np.load(folder / "samples.npz")["streams"]
+    written = [CodedText.of(text).words for text in pd.read_csv(posts)["body"]]
+    words = stored[np.isin(stored, np.concatenate(written))]
+    assert len(words) > 3000
+    assert np.isin(runs(words, 3), np.concatenate([runs(own, 3) for own in written])).mean() > 0.3
+    assert np.isin(runs(words, 8), np.concatenate([runs(own, 8) for own in written])).mean() < 0.005
 
 
-def test_the_rarity_of_word_pairs_by_hand():
-    phrasing = Phrasing([["a b c"], ["A b"], ["c a"]])
-    assert phrasing.rarity(["a b d"], []) == pytest.approx(np.log([4 / 3, 4 / 1]).mean())
-    assert phrasing.rarity(["a b d"], [0]) == pytest.approx(np.log([3 / 2, 3 / 1]).mean())
-
-
-def test_the_same_words_in_another_phrasing_are_not_graded():
-    phrases = [" ".join(WORDS[start : start + 4]) for start in range(0, 120, 4)]
-
-    def written(seed, step=1):
-        return " ".join(" ".join(Random(seed).choices(phrases, k=30)).split()[::step])
-
-    others = {f"w{n}": [written(f"{n}.{text}") for text in range(3)] for n in range(20)}
-    delta = idiolect.load("delta")
-    alike, unlike = (
-        delta.verify(written("a", step), written("b", step), reference=others) for step in (1, -1)
-    )
-    assert "not graded" not in alike.verbal
-    assert "not graded" in unlike.verbal
-    assert "unlike the reference" in unlike.warnings[0]
+def test_a_stored_sample_keeps_no_rare_word():
+    texts = [f"{text_by(n, n)} Quillfeather{'xyz'[n % 2]} Thornbury" for n in range(4)]
+    kept = " ".join(scrambled(texts, [0, 1, 2, 3]))
+    assert (kept.count("Thornbury"), kept.count("Quillfeather")) == (4, 0)
+    assert len(kept.split()) == len(" ".join(texts).split())

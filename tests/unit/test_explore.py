@@ -3,7 +3,7 @@
 import json
 import shutil
 from collections import Counter
-from itertools import combinations, product
+from itertools import combinations
 from random import Random
 
 import numpy as np
@@ -18,14 +18,12 @@ from idiolect.errors import IdiolectError
 from idiolect.exploration import figures, trees, wording
 from idiolect.exploration.accuracy import accuracy_by_words
 from idiolect.exploration.analysis import explore, principal_components
-from idiolect.exploration.collection import BEYOND_LIMIT, QUESTIONED, WORDLESS, collect
-from idiolect.exploration.copies import copies
+from idiolect.exploration.collection import BEYOND_LIMIT, WORDLESS, collect
 from idiolect.exploration.documents import selection
 from idiolect.exploration.markers import marker_words
 from idiolect.exploration.rolling import windows
 from idiolect.exploration.vocabulary import Numbered, commonest, words_of
-from idiolect.forensic.closed import ClosedSet
-from idiolect.forensic.population import CopyFinder
+from idiolect.forensic.attribution import Candidates
 from idiolect.report.tables import read_table
 from support.commands import call, result_of, text_by
 
@@ -86,26 +84,12 @@ def test_neither_a_long_book_nor_a_questioned_text_chooses_the_commonest_words()
     assert frequencies == pytest.approx(np.array([[0.4, 0.6, 0], [0.75, 0, 0.25], [0.5, 0, 0]]))
 
 
-@pytest.mark.parametrize("one_in", [1, 4])
-def test_copies_are_those_that_casework_finds(one_in):
-    book, other = prose(1, 2000), prose(2, 2000)
-    texts = [book, other, book[2000:4000].upper(), f"{other[:500]} {prose(3, 900)}", "a b", book]
-    every, finder = np.arange(len(texts)), CopyFinder(texts)
-    expected = {(a, b) for a in every for b in finder.copies_of(texts[a]) if a != b}
-    assert expected == {pair for pair in product([0, 2, 5], repeat=2) if pair[0] != pair[1]}
-    assert copies(Numbered.of(texts), every, every, one_in) == expected
-
-
 def test_the_windows_of_one_document_stay_together_even_when_texts_are_joined():
     rows = [("a", "one two", "x"), ("b", "b b", "x"), ("a", "three"), ("a", "four five", "x")]
     rows += [("a", "six"), ("a", "seven"), ("a", "eight")]
-    apart = [["one two", "four five"], ["three"], ["six"], ["seven"], ["eight"]]
-    assert collected(rows).known == {"a": apart, "b": [["b b"]]}
-    assert collected(rows, sample_words=2).known["a"] == [
-        ["one two", "four five"],
-        ["three", "six"],
-        ["seven", "eight"],
-    ]
+    apart = ["one two four five", "three", "six", "seven", "eight"]
+    assert collected(rows).known == {"a": apart, "b": ["b b"]}
+    assert collected(rows, sample_words=2).known["a"] == [apart[0], "three six", "seven eight"]
     assert collected(rows, sample_words=3).documents["words"].tolist() == [4, 4, 2]
 
 
@@ -132,11 +116,12 @@ def test_every_text_is_used_or_counted():
     rows += [("c", "?!"), ("d", prose(12, 120)), ("e", f"{prose(13, 119)} own")]
     rows += [("e", f"{prose(13, 119)} twin")]
     found = collected(rows, {"q": [f"Dear sir, {prose(12, 120)}"]}, most=10)
-    assert found.account["texts_left_out"] == {BEYOND_LIMIT: 5, QUESTIONED: 1, WORDLESS: 1}
-    assert (found.account["texts"], found.account["texts_used"]) == (15, 8)
-    assert found.filed_under == [["d"]]
-    assert "".join(found.documents["author"]) == "aaaabbee"
-    assert found.documents["overlaps"].tolist() == [False] * 6 + [True] * 2
+    assert found.account["texts_left_out"] == {BEYOND_LIMIT: 5, WORDLESS: 1}
+    assert (found.account["texts"], found.account["texts_used"]) == (15, 9)
+    assert "".join(found.documents["author"]) == "aaaabbdee"
+    explored = explore(found, Candidates(Model("delta").network, found.known))
+    assert explored.tables["documents"]["overlaps"].tolist() == [False] * 8 + [True]
+    assert explored.summary["questioned"][0]["filed_under"] == ["d"]
     assert found.frequencies.sum(axis=1)[:8] == pytest.approx(1)
 
 
@@ -150,8 +135,6 @@ def test_authors_with_little_text_go_first_only_from_a_corpus_that_is_too_large(
 
 def test_texts_that_cannot_be_compared_get_a_message():
     rows = [("a", "one two"), ("b", "three four")]
-    with pytest.raises(IdiolectError, match=r"Fewer than 2 authors.*questioned text \(1\)"):
-        collected(rows, {"q": ["one two"]})
     with pytest.raises(IdiolectError, match="q holds no word"):
         collected(rows, {"q": ["?!"]})
     with pytest.raises(IdiolectError, match=r"without a word \(2\)"):
@@ -252,7 +235,7 @@ def test_a_confusion_matrix_of_many_authors_shows_the_errors_and_loses_no_count(
 def test_many_documents_give_few_labels_and_the_likeliest_author_is_among_them():
     rows = [(f"name{a}", text_by(a, 100 * a + n, 4)) for a in range(60) for n in range(4)]
     collection = collected(rows, {f"q{n}": [text_by(59 - n, 10**6 + n, 3)] for n in range(22)})
-    found = explore(collection, ClosedSet(Model("delta").network, collection.known))
+    found = explore(collection, Candidates(Model("delta").network, collection.known))
     leaves, asked = found.points[found.points["in_trees"]], found.tables["questioned"]
     assert (len(leaves), len(found.points), len(asked)) == (78 + 20, 240 + 22, 22)
     assert {*asked["author"][:20]} <= {*leaves["author"]}
@@ -270,7 +253,7 @@ NAMES = ["=1+1", "<b>$x^$ & co", "鲁迅"]
 
 @pytest.fixture(scope="module")
 def explored(tmp_path_factory):
-    """Three authors of four texts, one of one, a repeated file, and two questioned texts."""
+    """Three authors of four texts, one of one, a repeated file, and three questioned texts."""
     root = tmp_path_factory.mktemp("explored")
     texts = {f"{NAMES[a]}/{n}.txt": text_by(a, 10 * a + n, 10) for a in range(3) for n in range(4)}
     texts |= {
@@ -280,8 +263,11 @@ def explored(tmp_path_factory):
     asked = {
         "copy.txt": text_by(2, 50, 10),
         "two.txt": f"{text_by(0, 60, 20)} {text_by(1, 70, 20)}",
+        "van.txt": " ".join(
+            Random(0).choices(["de", "het", "een", "van", "niet", "is", "er", "ook", "zijn"], k=200)
+        ),
     }
-    corpus = write_corpus(root / "corpus", texts | {"unknown/0.txt": asked["copy.txt"]})
+    corpus = write_corpus(root / "corpus", texts | {"single/1.txt": asked["copy.txt"]})
     folder = write_corpus(root / "out", {"notes.txt": "mine", "figures/mine.png": "mine"})
     questioned = write_corpus(root / "asked", asked)
     return folder, result_of("explore", corpus, "-o", folder, "--questioned", questioned)
@@ -290,12 +276,14 @@ def explored(tmp_path_factory):
 def test_the_summary_and_the_tables_agree_and_count_what_was_left_out(explored):
     folder, result = explored
     found, corpus = result["leave_one_out"], result["corpus"]
-    assert (result["method"], found["correct"], found["total"]) == ("auto", 12, 12)
-    assert found["documents_not_tested"] == found["authors_with_one_document"] == 1
+    assert (result["method"], found["correct"], found["total"]) == ("auto", 12, 14)
+    assert found["documents_not_tested"] == found["authors_with_one_document"] == 0
     assert corpus["dropped"] == {"repeated by their author": 1}
-    assert corpus["texts_left_out"] == {QUESTIONED: 1}
+    assert corpus["texts_left_out"] == {}
     cells = read_table(folder / "tables/confusion.csv").to_numpy().tolist()
-    assert sorted(cells) == [[name, name, "4"] for name in sorted(NAMES)]
+    assert sorted(c for c in cells if c[0] != "single") == [
+        [name, name, "4"] for name in sorted(NAMES)
+    ]
     assert json.loads((folder / "explore.json").read_bytes()) | {"page": result["page"]} == result
     clusters = read_table(folder / "tables/consensus.csv").groupby("cluster")["author"]
     # A questioned text has no author, and half of one is by this author.
@@ -304,8 +292,10 @@ def test_the_summary_and_the_tables_agree_and_count_what_was_left_out(explored):
 
 def test_a_copy_does_not_decide_and_rolling_attribution_finds_the_second_hand(explored):
     folder, result = explored
-    copy, two = result["questioned"]
-    assert (copy["author"], copy["filed_under"]) == (NAMES[2], ["unknown"])
+    copy, two, dutch = result["questioned"]
+    assert (dutch["author"], dutch["lead"]) == (None, None)
+    assert "own language" in dutch["warnings"][0]
+    assert (copy["author"], copy["filed_under"]) == (NAMES[2], ["single"])
     rolling = read_table(folder / "tables/rolling.csv").query("questioned == @two['questioned']")
     early = rolling["last_word"].astype(int) < 0.5 * two["words"]
     late = rolling["first_word"].astype(int) > 0.5 * two["words"]

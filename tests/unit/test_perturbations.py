@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from idiolect.corpus.word_list import read_function_words
 from idiolect.corpus.words import WORD, first_tokens
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.text.perturbations import (
@@ -16,7 +17,6 @@ from idiolect.text.perturbations import (
     tokens,
 )
 from idiolect.text.tokens import sentence_spans, token_ids, truncate
-from idiolect.workflow.word_list import read_function_words
 from support.project import ROOT
 from support.prose import random_texts
 

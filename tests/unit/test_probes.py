@@ -8,6 +8,7 @@ from sklearn.metrics import f1_score
 
 from idiolect.corpus.prices import read_prices
 from idiolect.corpus.simulated import CATEGORIES, reviews, simulate_reviews, wealth_of
+from idiolect.corpus.word_list import read_function_words
 from idiolect.errors import Unsupported
 from idiolect.experiments.probes.controls import without_content
 from idiolect.experiments.probes.groups import (
@@ -29,7 +30,6 @@ from idiolect.experiments.probes.trials import (
 )
 from idiolect.methods.base import Hardware
 from idiolect.workflow.pipeline import train_model
-from idiolect.workflow.word_list import read_function_words
 from support.project import ROOT, TINY, defaults
 
 PROBED, PROBES = defaults("probed"), defaults("probes")

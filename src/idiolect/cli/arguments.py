@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from pathlib import Path
+from typing import Any
 
 from idiolect.corpus.formats.registry import FORMATS
 
@@ -58,6 +59,11 @@ def _reading(command: ArgumentParser) -> None:
     group.add_argument("--encoding", help="if the one that is found is wrong")
 
 
+def reading_options(given: Namespace) -> dict[str, Any]:
+    names = ["format", "date_order", "encoding", *(f"{field}_column" for field in FIELDS)]
+    return {name: getattr(given, name) for name in names}
+
+
 def _shaping(command: ArgumentParser) -> None:
     _reading(command)
     group = command.add_argument_group("what is learnt from (the defaults suit the corpus)")
@@ -73,6 +79,12 @@ def _against_others(command: ArgumentParser) -> None:
         "--reference",
         type=Path,
         help="other writers in the case's register, or solved problems, to calibrate on",
+    )
+    command.add_argument(
+        "--genres",
+        nargs=2,
+        metavar=("KNOWN", "QUESTIONED"),
+        help="each side's genre, as the reference's `genre` column names them",
     )
     command.add_argument(
         "--mask",
@@ -145,7 +157,7 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         "--false-accepts", type=_share, default=0.05, metavar="RATE", help="0.05 by default"
     )
     attribute.add_argument(
-        "--closed", action="store_true", help="the author is one of the known: always name the best"
+        "--closed", action="store_true", help="the author is one of the known: name the best"
     )
     attribute.add_argument("--top", type=_count, default=5, help="candidates to list")
     _against_others(attribute)

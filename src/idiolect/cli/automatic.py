@@ -11,10 +11,10 @@ from idiolect.corpus.database import Limits
 from idiolect.corpus.filters import filter_corpus
 from idiolect.corpus.pairs import write_pairs
 from idiolect.corpus.survey import Survey, read_attributes, survey
+from idiolect.corpus.word_list import read_function_words
 from idiolect.workflow.installation import CONFIG, read_preset
 from idiolect.workflow.opening import Opened
 from idiolect.workflow.plan import Study
-from idiolect.workflow.word_list import read_function_words
 
 ENGLISH, MULTILINGUAL = "FacebookAI/roberta-base", "FacebookAI/xlm-roberta-base"
 AUTHORS_TO_FOLD = 300  # with no more, the test authors alone decide little

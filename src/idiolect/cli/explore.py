@@ -18,7 +18,7 @@ from idiolect.exploration.analysis import explore
 from idiolect.exploration.collection import collect
 from idiolect.exploration.folder import PAGE, require_usable, write_folder
 from idiolect.files import files_under
-from idiolect.forensic.closed import ClosedSet
+from idiolect.forensic.attribution import Candidates
 from idiolect.frames import read_frame
 from idiolect.workflow.opening import opened, read_texts
 
@@ -41,7 +41,8 @@ def _questioned_files(paths: list[Path]) -> Iterator[Path]:
 def _lines(summary: dict[str, Any]) -> Iterator[str]:
     yield from wording.account(summary)
     yield from wording.accuracy(summary)
-    if rows := [(t["questioned"], t["author"], t["runner_up"]) for t in summary["questioned"]]:
+    asked = summary["questioned"]
+    if rows := [(t["questioned"], t["author"] or "undecided", t["runner_up"] or "") for t in asked]:
         yield from aligned([("questioned", "likeliest", "next"), *rows])
     yield from (f"Warning: {caution}" for caution in wording.cautions(summary))
     yield f"The page is {summary['page']}"
@@ -61,7 +62,7 @@ def execute(given: Namespace) -> None:
     del texts
     pa.default_memory_pool().release_unused()  # the method needs it, and does not use Arrow
     log.info("Comparing %s", wording.counted(len(collection.documents), "document"))
-    found = explore(collection, ClosedSet(model.method, collection.known))
+    found = explore(collection, Candidates(model.method, collection.known))
     name = printable(given.corpus.resolve().name)
     source = {"name": name, "dropped": corpus.dropped, "remarks": corpus.remarks}
     summary = {"method": printable(given.method), **found.summary}

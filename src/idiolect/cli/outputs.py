@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from idiolect.errors import IdiolectError
-from idiolect.evaluation.problems import truth_files
-from idiolect.files import files_under
+from idiolect.files import files_under, truth_files
 from idiolect.methods.folder import model_files
 
 WRITTEN = ("output", "report", "export")  # every other path among the arguments is read

@@ -52,7 +52,11 @@ def first_tokens(text: str, limit: int) -> str:
 
 def first_words(text: str, limit: int) -> str:
     """The text up to the end of its `limit`th word, as `count_words` counts them."""
-    last = next(islice(_counted(text).finditer(text), limit - 1, None), None)
+    if _counted(text) is _SPACED:
+        *words, rest = text.split(None, limit) or [""]
+        enough = len(words) + bool(rest) >= limit
+        return text[: len(text) - len(rest) * (len(words) == limit)].rstrip() if enough else text
+    last = next(islice(_COUNTED.finditer(text), limit - 1, None), None)
     return text[: last.end()] if last else text
 
 
@@ -61,6 +65,13 @@ def in_windows(text: str, words: int) -> list[str]:
     starts = [word.start() for word in _counted(text).finditer(text)]
     count = max(1, len(starts) // words)
     edges = [0, *(starts[len(starts) * number // count] for number in range(1, count)), len(text)]
+    return [text[start:end].strip() for start, end in pairwise(edges)]
+
+
+def in_pieces(text: str, words: int) -> list[str]:
+    """Of so many words each, counted from the start. The last has up to half more or less."""
+    starts = [word.start() for word in _counted(text).finditer(text)]
+    edges = [0, *starts[words : max(0, len(starts) - words // 2) : words], len(text)]
     return [text[start:end].strip() for start, end in pairwise(edges)]
 
 

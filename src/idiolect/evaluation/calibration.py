@@ -16,14 +16,16 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from idiolect.corpus.words import WORD
-from idiolect.evaluation.sides import Side, compare, side_vectors, words_in
+from idiolect.corpus.words import WORD, first_words
+from idiolect.evaluation.register import Register
+from idiolect.evaluation.sides import LoadedModel, Side, compare, side_vectors, words_in
 from idiolect.evaluation.typicality import Neighbours, Vocabulary, spaceless
 from idiolect.files import read_json
 from idiolect.text.datasets import row_products
 
 CALIBRATION = "calibration.json"
 COMMON_WORDS, RAREST_SHARE = 200, 0.005
+PRIOR_VARIANCE = 4  # of a line's slope and offset
 HIGH_LLR = float(np.log(10))
 Pairs = NDArray[np.int64]
 Truth = NDArray[np.bool_]
@@ -54,6 +56,32 @@ def equal_error_rate(same: Truth, llr: Values) -> float:
     return float(np.interp(0, false_accepts - (1 - accepts), false_accepts))
 
 
+def at_most(share: float, writers: int) -> float:
+    """The upper 95% bound of a rate (Clopper-Pearson). One writer's trials count as one."""
+    if share >= 1:
+        return 1.0
+    return float(scipy.special.betaincinv(share * writers + 1, writers * (1 - share), 0.95))
+
+
+def logistic(scores: Values, same: Truth, weights: Values, writers: int) -> Values:
+    """The slope and offset of the log ratio, for scores of about unit spread.
+
+    Both kinds of trial weigh the same, and each as much as one trial a writer: a writer's many
+    trials are not independent, and few writers must not give a steep line.
+    """
+    totals = np.where(same, weights[same].sum(), weights[~same].sum())
+    weights, signs = weights / totals * writers, np.where(same, 1, -1)
+    terms = np.c_[signs * scores, signs]
+
+    def cost(line: Values) -> tuple[float, Values]:
+        margins, pull = terms @ line, line / PRIOR_VARIANCE
+        total = weights @ np.logaddexp(0, -margins) + line @ pull / 2
+        return total, pull - (weights * scipy.special.expit(-margins)) @ terms
+
+    line: Values = scipy.optimize.minimize(cost, np.zeros(2), jac=True, method="L-BFGS-B").x
+    return line if line[0] > 0 else np.zeros(2)  # scores that point the wrong way are chance
+
+
 def _words(side: Side) -> list[str]:
     return WORD.findall(" ".join(side).lower())
 
@@ -75,6 +103,13 @@ class Familiarity:
             shares[words_in(side)].append(unfitted.share(side))
         floors = [float(np.quantile(shares[amount], RAREST_SHARE)) for amount in sorted(shares)]
         return cls(common, sorted(shares), floors)
+
+    @classmethod
+    def of_writers(cls, writers: Sequence[Side]) -> Familiarity:
+        """Its floor is a third of the usual share, which only another language falls below."""
+        sides = [[first_words(text, 2000) for text in own[:8]] for own in writers]
+        fitted = cls.fit(sides)
+        return cls(fitted.common, [0], [float(np.median([*map(fitted.share, sides)])) / 3])
 
     def share(self, side: Side) -> float:
         words, common = _words(side), set(self.common)
@@ -128,7 +163,7 @@ class Line:
 
 @dataclass(frozen=True)
 class RegisterCheck:
-    """Whether a high ratio may come from a register that the calibration has not seen.
+    """Whether a high ratio may come from another register, as a model of format 2 stores it.
 
     It has two signs: the sides' words are rare in the calibration, and the plain cosine says much
     more than the normalised one does once all spacing is collapsed.
@@ -142,13 +177,15 @@ class RegisterCheck:
     limit: float  # of their weighted sum
     least: list[float]  # below this a sign is absent, and with neither sign there is no doubt
 
-    def signs(self, model: Any, sides: Sequence[Side], pairs: Pairs, cosines: Values) -> Values:
-        words = np.array([*map(words_in, sides)])[pairs].T
-        scores = self.spaceless_neighbours.scores(side_vectors(model, spaceless(sides)), pairs)
-        lost = self.plain.bounded(self.plain.unbounded(cosines, *words))
-        lost -= self.spaceless.bounded(self.spaceless.unbounded(scores, *words))
-        rarity = np.array([*map(self.vocabulary.rarity, sides)])[pairs].sum(axis=1)
-        return np.stack([rarity, lost], axis=1)
+    def doubts(self, model: LoadedModel, sides: Sequence[Side], cosine: float, llr: float) -> bool:
+        if min(llr, self.plain.bound) <= HIGH_LLR:
+            return False
+        words, vectors = [*map(words_in, sides)], side_vectors(model, spaceless(sides))
+        score = self.spaceless_neighbours.scores(vectors, np.array([[0, 1]]))[0]
+        lost = self.plain.bounded(self.plain.unbounded(cosine, *words))
+        lost -= self.spaceless.bounded(self.spaceless.unbounded(score, *words))
+        signs = np.array([sum(map(self.vocabulary.rarity, sides)), lost])
+        return bool((signs > self.least).any() and signs @ self.weights > self.limit)
 
 
 @dataclass(frozen=True)
@@ -157,39 +194,21 @@ class Calibration:
     familiarity: Familiarity
     authors: int
     cllr: float  # on authors that the line had not seen
-    # The unbounded llr of the different-author trials, by the words of their shorter side.
-    strangers: dict[str, list[float]]  # its name is a key of format 1
-    # Format 1 has neither, nor has a model of pairs or one with few calibration authors.
+    # Format 1 has none of these. A model of pairs, or one with few authors, has no neighbours.
     neighbours: Neighbours | None = None
-    register: RegisterCheck | None = None
+    register: RegisterCheck | None = None  # format 2 alone
+    corpus: Register | None = None  # since format 3
 
-    def of_vectors(self, vectors: Any, words: Any, pairs: Pairs) -> Values:
-        """The unbounded llr of pairs of sides that are embedded already."""
-        scorer = self.neighbours.scores if self.neighbours else row_products
-        return np.asarray(self.line.unbounded(scorer(vectors, pairs), *words[pairs].T))
-
-    def weigh(self, model: Any, sides: Sequence[Side], pairs: Pairs) -> tuple[Values, Values]:
+    def weigh(
+        self, model: LoadedModel, sides: Sequence[Side], pairs: Pairs
+    ) -> tuple[Values, Values]:
         """Each pair's score, and its unbounded llr."""
-        words = np.array([*map(words_in, sides)])
+        words = np.array([*map(words_in, sides)])[pairs].T
         if not self.neighbours:
-            scores = compare(model, sides, pairs)
-            return scores, self.line.unbounded(scores, *words[pairs].T)
+            return (scores := compare(model, sides, pairs)), self.line.unbounded(scores, *words)
         vectors = side_vectors(model, sides)
-        return row_products(vectors, pairs).astype(float), self.of_vectors(vectors, words, pairs)
-
-    def in_doubt(
-        self, model: Any, sides: Sequence[Side], pairs: Pairs, scores: Values, llr: Values
-    ) -> Truth:
-        """The pairs whose ratio is high, and may come from their register."""
-        doubted = self.line.bounded(llr) > HIGH_LLR
-        if not self.register or not doubted.any():
-            return np.zeros(len(pairs), bool)
-        used, rows = np.unique(pairs[doubted], return_inverse=True)
-        checked = [sides[row] for row in used], rows.reshape(-1, 2), scores[doubted]
-        signs = self.register.signs(model, *checked)
-        present = (signs > self.register.least).any(axis=1)
-        doubted[doubted] = present & (signs @ self.register.weights > self.register.limit)
-        return np.asarray(doubted)
+        llr = self.line.unbounded(self.neighbours.scores(vectors, pairs), *words)
+        return row_products(vectors, pairs).astype(float), llr
 
 
 def _restored(kind: Any, stored: Mapping[str, Any]) -> Any:
@@ -202,6 +221,7 @@ def _restored(kind: Any, stored: Mapping[str, Any]) -> Any:
         **{
             name: _restored(parts[name], value) if parts[name] and value else value
             for name, value in stored.items()
+            if name != "strangers"  # the ratios of trials, which formats 1 and 2 also hold
         }
     )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import read_pairs, read_solved, read_truth
+from idiolect.files import truth_files
 
 log = logging.getLogger(__name__)
 
@@ -23,11 +24,6 @@ def _pair_file(path: Path) -> Path | None:
             with file.open("rb") as stream:
                 return file if PAIR_FIELD.search(stream.read(4096).replace(b"\0", b"")) else None
     return None
-
-
-def truth_files(pairs: Path) -> list[Path]:
-    """Where the answers to a file of pairs may lie."""
-    return [pairs.with_stem(f"{pairs.stem}-truth"), pairs.with_name("truth.jsonl")]
 
 
 def _files(problem: Path) -> list[list[Path]]:

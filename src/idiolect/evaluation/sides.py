@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,17 @@ TEXTS_PER_CALL = 8192
 Side = Sequence[str]
 
 
+class LoadedModel(Protocol):
+    """Any trained model."""
+
+    def score(self, pairs: TextPairs) -> NDArray[Any]: ...
+
+
+@runtime_checkable
+class LoadedEmbedder(Protocol):
+    def embed_whole(self, texts: Sequence[str]) -> NDArray[np.float32]: ...
+
+
 def with_texts(pairs: pd.DataFrame, corpus: Path) -> tuple[TextPairs, list[int]]:
     """The pairs as a model sees them, with no author and no label, and the ids of their texts."""
     distinct, rows = np.unique(pairs[["a", "b"]].to_numpy(), return_inverse=True)
@@ -33,13 +44,9 @@ def words_in(side: Side) -> int:
     return sum(map(count_words, side))
 
 
-def embeds(model: Any) -> bool:
-    return hasattr(model, "embed_whole")
-
-
-def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
+def text_vectors(model: object, texts: Sequence[str]) -> NDArray[np.float32]:
     """Each one's length grows with its text, so that sums of them weigh every window alike."""
-    if not embeds(model):
+    if not isinstance(model, LoadedEmbedder):
         raise IdiolectError(
             "This model only scores pairs. Use one that embeds, such as `static` or `delta`."
         )
@@ -51,13 +58,15 @@ def text_vectors(model: Any, texts: Sequence[str]) -> NDArray[np.float32]:
     return np.concatenate(parts)
 
 
-def side_vectors(model: Any, sides: Sequence[Side]) -> NDArray[np.float32]:
+def side_vectors(model: object, sides: Sequence[Side]) -> NDArray[np.float32]:
     rows = {text: row for row, text in enumerate(dict.fromkeys(t for side in sides for t in side))}
     vectors = text_vectors(model, list(rows))
     return unit_rows([vectors[[rows[t] for t in side]].sum(axis=0) for side in sides])
 
 
-def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+def _by_windows(
+    model: LoadedModel, sides: Sequence[Side], pairs: NDArray[np.int64]
+) -> NDArray[np.float64]:
     """The mean over pairs of windows, in which every window of either side takes part."""
     texts: list[str] = []
     ids = []
@@ -81,9 +90,11 @@ def _by_windows(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> 
     return np.asarray(totals / np.bincount(matched[:, 0]))
 
 
-def compare(model: Any, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
+def compare(
+    model: LoadedModel, sides: Sequence[Side], pairs: NDArray[np.int64]
+) -> NDArray[np.float64]:
     """A score for each pair of positions in `sides`."""
-    if embeds(model):
+    if isinstance(model, LoadedEmbedder):
         return row_products(side_vectors(model, sides), pairs).astype(np.float64)
     if getattr(
         model.model if isinstance(model, LayoutBlind) else model, "reads_whole_sides", False

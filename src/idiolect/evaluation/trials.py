@@ -20,32 +20,29 @@ from idiolect.corpus.words import count_words, first_words
 from idiolect.errors import Unsupported
 from idiolect.evaluation.calibration import (
     CALIBRATION,
-    HIGH_LLR,
     Calibration,
     Familiarity,
     Line,
-    RegisterCheck,
     Values,
     cllr,
     cllr_min,
     equal_error_rate,
 )
+from idiolect.evaluation.register import Register, fit_register
 from idiolect.evaluation.rows import Row, not_run, training_behind
-from idiolect.evaluation.sides import Side, compare, embeds, side_vectors, words_in
-from idiolect.evaluation.typicality import Neighbours, Vocabulary, spaceless
+from idiolect.evaluation.sides import LoadedEmbedder, Side, compare, side_vectors, words_in
+from idiolect.evaluation.typicality import Neighbours
 from idiolect.files import write_json
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description, write_description
 from idiolect.methods.models import load_model
-from idiolect.text.datasets import row_products
+from idiolect.text.normalisation import without_layout
 
 AMOUNTS = (25, 50, 100, 200, 400, 800, 1600)  # words a side
 FOLDS, FEWEST_AUTHORS = 2, 8
 COHORT_AUTHORS, COHORT_SIDES, COHORT_WORDS = 30, 800, 280  # at least; at most; about
-CHECK_AUTHORS = 250  # of each fold, whose sides are embedded again without their spacing
-# The register check may doubt so many of the corpus's own pairs of texts, and of its high ratios.
-DOUBTED_PAIRS, DOUBTED_RATIOS = 0.03, 0.7
-LEAST_RARER, LEAST_LOST = 0.1, float(np.log(2))  # for a sign to be present; natural logarithms
+NEIGHBOUR_AUTHORS = 250  # of each fold
+REGISTER_AUTHORS = 400
 CURVE_POINTS, RELIABILITY_BINS = 101, 10
 
 
@@ -66,9 +63,13 @@ def first_words_of(texts: Iterable[str], words: int) -> list[str]:
     return side
 
 
+def _contexts(texts: pd.DataFrame) -> pd.Series:
+    return texts["thread"].fillna(texts["document"]).fillna(texts["text_id"].astype(str))
+
+
 def _halves(texts: pd.DataFrame, sides: list[Side], random: Random) -> list[_Half]:
     """A thread or a document lies on one side only, or the trials would match topics."""
-    contexts = texts["thread"].fillna(texts["document"]).fillna(texts["text_id"].astype(str))
+    contexts = _contexts(texts)
     order = random.sample(distinct := sorted(set(contexts)), len(distinct))
     turns = contexts.map({context: turn for turn, context in enumerate(order)})
     halves = []
@@ -147,69 +148,23 @@ def _cohort(sides: list[Side], trials: pd.DataFrame) -> list[int]:
     return list(rows[: min(COHORT_SIDES, (len(rows) + 1) // 2)])
 
 
-def _among_others(
-    vectors: Any, trials: pd.DataFrame, cohorts: list[list[int]], centred: bool
-) -> tuple[pd.DataFrame, list[Neighbours]]:
-    """The trials, each with its score among the other fold's authors; and those authors."""
-    fitted = [Neighbours.fit(vectors[cohort], centred) for cohort in cohorts]
-    by_cohort = [found.scores(vectors, trials[["a", "b"]].to_numpy()) for found in fitted]
-    return trials.assign(score=np.choose(trials["fold"], by_cohort)), fitted
-
-
-def _normalised(
-    model: Any, sides: list[Side], trials: pd.DataFrame, authors: int
-) -> tuple[Values, Neighbours, RegisterCheck]:
-    """The trials' normalised scores, and what a case is then set against."""
+def _normalised(vectors: Any, sides: list[Side], trials: pd.DataFrame) -> tuple[Values, Neighbours]:
+    """Each trial's score among the other fold's authors, and what a case is then set against."""
     some = trials.groupby("fold", group_keys=False)[trials.columns].apply(
-        lambda fold: fold[fold["author"].isin(fold["author"].unique()[:CHECK_AUTHORS])]
+        lambda fold: fold[fold["author"].isin(fold["author"].unique()[:NEIGHBOUR_AUTHORS])]
     )
-    cohorts = [_cohort(sides, some[some["fold"] != fold]) for fold in range(FOLDS)]
-    vectors = side_vectors(model, sides)
-    scored, neighbours = _among_others(vectors, trials, cohorts, centred=False)
-    line = Line.fit(scored, authors)
-    plain = Line.fit(
-        trials.assign(score=row_products(vectors, trials[["a", "b"]].to_numpy())), authors
-    )
-    rows = np.unique(some[["a", "b"]])
-    vectors[rows] = side_vectors(model, spaceless([sides[row] for row in rows]))
-    some, others = _among_others(vectors, some, cohorts, centred=True)
-    checks = [
-        RegisterCheck(
-            Vocabulary.fit([sides[row] for row in cohort]),
-            plain,
-            found,
-            Line.fit(some, authors),
-            [],
-            0,
-            [],
-        )
-        for cohort, found in zip(cohorts, others, strict=True)
+    fitted = [
+        Neighbours.fit(vectors[_cohort(sides, some[some["fold"] != n])]) for n in range(FOLDS)
     ]
-
-    # The limit is set on pairs of single texts, which are what most cases are.
-    singles = trials.sort_values(["words_b", "words_a"]).groupby(["author", "same"]).tail(1)
-    llr, signs = [], []
-    for fold, in_fold in singles.groupby("fold"):
-        texts = [sides[row][:1] for row in in_fold[["a", "b"]].to_numpy().ravel()]
-        pairs, embedded = np.arange(len(texts)).reshape(-1, 2), side_vectors(model, texts)
-        words = np.array([*map(words_in, texts)])[pairs].T
-        llr.append(line.unbounded(neighbours[fold].scores(embedded, pairs), *words))
-        signs.append(
-            checks[fold].signs(model, texts, pairs, row_products(embedded, pairs).astype(float))
-        )
-    check = _with_limits(checks[0], np.concatenate(llr), np.vstack(signs))
-    return scored["score"].to_numpy(), neighbours[0], check
+    by_cohort = [found.scores(vectors, trials[["a", "b"]].to_numpy()) for found in fitted]
+    return np.choose(trials["fold"], by_cohort), fitted[0]
 
 
-def _with_limits(check: RegisterCheck, llr: Values, signs: Values) -> RegisterCheck:
-    """The signs are weighed on the pairs with the highest ratios, as only such are checked."""
-    high = int((llr > HIGH_LLR).sum())
-    highest = signs[np.argsort(-llr)[: max(high, len(llr) // 10)]]
-    weights = 1 / (highest.std(axis=0) + 1e-6)
-    doubted = min(DOUBTED_RATIOS, DOUBTED_PAIRS * len(llr) / max(high, 1))
-    limit = float(np.quantile(highest @ weights, 1 - doubted))
-    least = [float(np.median(highest[:, 0])) + LEAST_RARER, LEAST_LOST]
-    return replace(check, weights=weights.tolist(), limit=limit, least=least)
+def _register(texts: pd.DataFrame, authors: pd.Series) -> Register:
+    chosen = texts[texts["author"].isin(authors.unique()[:REGISTER_AUTHORS])]
+    documents = chosen.groupby(["author", _contexts(chosen)])["text"].agg(" ".join)
+    writers = documents.map(without_layout).groupby(level=0).agg(list).tolist()
+    return fit_register(writers, range(len(writers)))[0]
 
 
 def _measured(trials: pd.DataFrame) -> Row:
@@ -246,9 +201,9 @@ def calibrate(
         texts = read_test_texts(corpus, splits, CORPUS.names).to_pandas()
         sides, trials, authors = draw_trials(texts, max_authors, seed)
         model, pairs = load_model(folder, hardware), trials[["a", "b"]].to_numpy()
-        neighbours = register = None
-        if embeds(model) and authors >= COHORT_AUTHORS:
-            scores, neighbours, register = _normalised(model, sides, trials, authors)
+        neighbours = None
+        if isinstance(model, LoadedEmbedder) and authors >= COHORT_AUTHORS:
+            scores, neighbours = _normalised(side_vectors(model, sides), sides, trials)
         else:
             scores = compare(model, sides, pairs)
     except Unsupported as reason:
@@ -258,15 +213,14 @@ def calibrate(
         return {"calibration": rows, "calibration_points": rows}
 
     trials = cross_calibrated(trials.assign(score=scores), authors)
-    overall, non_targets = _measured(trials), trials[~trials["same"]].groupby("words")["unbounded"]
+    overall = _measured(trials)
     calibration = Calibration(
         Line.fit(trials, authors),
         Familiarity.fit(sides),
         authors,
         overall["cllr"],
-        {str(words): sorted(group.round(3)) for words, group in non_targets},
         neighbours,
-        register,
+        corpus=_register(texts, trials["author"]),
     )
     write_json(output / CALIBRATION, asdict(calibration))
     facts = description.facts | {"calibration": overall | {"authors": authors}}

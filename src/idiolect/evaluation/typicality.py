@@ -1,14 +1,13 @@
 """How usual two sides' habits are among the authors that a model was calibrated on.
 
 Texts of another register share habits, which a model takes for one author's. So a cosine is set
-against those of the nearest calibration authors, and a high ratio has to survive two checks.
+against those of the nearest calibration authors.
 """
 
 from __future__ import annotations
 
 import re
 from base64 import b64decode, b64encode
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +20,6 @@ from idiolect.evaluation.sides import Side
 from idiolect.text.datasets import row_products, unit_rows
 
 NEAREST_SHARE, FEWEST_NEAREST = 0.05, 10
-FEWEST_SIDES = 5  # that have a word, for it to be stored: a rarer one could name its writer
 TOKEN = re.compile(rf"{WORD_OR_MARK.pattern}| {{2,}}|\n+")
 Vectors = NDArray[np.float32]
 Values = NDArray[np.float64]
@@ -39,9 +37,8 @@ class Neighbours:
     packed: str  # their vectors, as half-precision numbers in base 64
 
     @classmethod
-    def fit(cls, vectors: Vectors, centred: bool) -> Neighbours:
-        centre = vectors.mean(axis=0) * centred
-        return cls(centre.tolist(), _packed(unit_rows(vectors - centre)))
+    def fit(cls, vectors: Vectors) -> Neighbours:
+        return cls([0.0] * vectors.shape[1], _packed(unit_rows(vectors)))
 
     @cached_property
     def _vectors(self) -> Vectors:
@@ -66,15 +63,10 @@ def _tokens(side: Side) -> list[str]:
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """In how many sides each word, mark and run of spacing occurs."""
+    """In how many sides each word, mark and run of spacing occurs. Format 2 stores it."""
 
     having: dict[str, int]
     sides: int
-
-    @classmethod
-    def fit(cls, sides: Sequence[Side]) -> Vocabulary:
-        having = Counter(token for side in sides for token in dict.fromkeys(_tokens(side)))
-        return cls({token: n for token, n in having.items() if n >= FEWEST_SIDES}, len(sides))
 
     def rarity(self, side: Side) -> float:
         counts = [self.having.get(token, 1) for token in _tokens(side)] or [1]

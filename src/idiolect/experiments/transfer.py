@@ -1,32 +1,18 @@
-"""Whether the casework model's ratios hold on the study's other corpora, with a reference and
-without."""
+"""Whether the casework model's ratios hold on the study's corpora, with a reference and without."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 from idiolect.config.schema import Positive, Several
-from idiolect.corpus.words import count_words
 from idiolect.errors import Unsupported
-from idiolect.evaluation.calibration import (
-    HIGH_LLR,
-    Calibration,
-    Pairs,
-    Truth,
-    Values,
-    cllr,
-    cllr_min,
-    read_calibration,
-)
+from idiolect.evaluation.calibration import read_calibration
 from idiolect.evaluation.rows import Row, not_run, training_behind
-from idiolect.evaluation.sides import Side
 from idiolect.experiments.base import (
     CALIBRATED,
     CorpusPlan,
@@ -39,14 +25,16 @@ from idiolect.experiments.base import (
     Step,
     Table,
 )
+from idiolect.experiments.cases import Writers, measured, read_writers, suspects, weighed
+from idiolect.forensic.evidence import Evidence
+from idiolect.forensic.own_calibration import OwnCalibration
 from idiolect.forensic.population import Population
-from idiolect.forensic.reference import Reference, TooSmall
-from idiolect.frames import read_frame
+from idiolect.forensic.reference import Reference
+from idiolect.forensic.scorers import TooSmall
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
 from idiolect.methods.models import load_model
 from idiolect.report.figures import COLOURS, numbers, say
-from idiolect.text.normalisation import without_layout
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -65,7 +53,7 @@ def _models(corpus: CorpusPlan) -> list[Labels]:
 
 
 def _job(corpus: CorpusPlan, model: str) -> Job:
-    others = {name: other for name, other in corpus.corpora.items() if name != corpus.name}
+    others = corpus.corpora
     simulated = [name for name, other in others.items() if other.simulated]
     return Job(
         {
@@ -83,9 +71,10 @@ def _job(corpus: CorpusPlan, model: str) -> Job:
 
 TABLE = Table(
     "transfer",
-    "Likelihood ratios on the test authors of another corpus, by the model's own calibration and "
+    "Likelihood ratios on the test authors of each corpus, by the model's own calibration and "
     "on a reference of that corpus's other authors. Cllr is 1 for ratios that tell nothing. The "
-    "misleading trials are those of different authors with a ratio above 10.",
+    "misleading trials are those of different authors with a ratio above 10. A case with no "
+    "ratio counts as a ratio of 1. The model was calibrated on its own corpus's test authors.",
     rows="analyses/{corpus}/transfer/{model}.json",
     each=_models,
     text_columns=["tested_on"],
@@ -93,108 +82,19 @@ TABLE = Table(
 EXPERIMENT = Experiment(
     [TABLE],
     [Step("transfer_model", _job, [TABLE], memory_mb=Request(8000), minutes=Request(60))],
-    [Plot("transfer", "transfer", "Cllr on other corpora, without a reference and with one.")],
+    [Plot("transfer", "transfer", "Cllr on each corpus, without a reference and with one.")],
     sections={"transfer": Section(Settings)},
     builds_on=["calibration"],
 )
-OTHERS_A_CASE, FEWEST_CASES = 10, 10
-AUTHORS_READ = 20  # times those needed, of whom enough have the texts for a case
+RIVALS = 10
 
 
-def _sample(corpus: Path, authors: pd.Series, count: int, random: Random) -> pd.DataFrame:
-    """The texts of so many of these authors, who come in random order."""
-    chosen = random.sample(sorted(authors), min(count, len(authors)))
-    texts = read_frame(corpus, filters=[("author", "in", chosen or [""])])
-    texts["text"] = texts["text"].map(without_layout)
-    turns = {author: turn for turn, author in enumerate(chosen)}
-    return texts.sort_values("author", key=lambda names: names.map(turns), kind="stable")
-
-
-def draw_cases(texts: pd.DataFrame, settings: Settings, random: Random) -> tuple[list[Side], Pairs]:
-    """Each author's known and questioned side, and the pairs: her own first, then with others'.
-
-    Only if too few authors have all the known texts does an author with fewer take part.
-    """
-    fitting = texts[
-        texts["text"].map(count_words).between(settings["min_words"], settings["max_words"])
-    ]
-    contexts = fitting["thread"].fillna(fitting["document"]).fillna(fitting["text_id"].astype(str))
-    apart = fitting.assign(context=contexts).drop_duplicates(["author", "context"])
-    written = [list(group) for _, group in apart.groupby("author", sort=False)["text"]]
-    wanted = 1 + settings["known_texts"]
-    able = [found for found in written if len(found) >= wanted]
-    if len(able) < settings["case_authors"] / 3:
-        able = [found for found in written if len(found) > 1]
-    if len(able) < FEWEST_CASES:
-        raise Unsupported(
-            f"{len(able)} test authors have the texts for a case, of {FEWEST_CASES} needed"
-        )
-    drawn = [
-        random.sample(found, min(wanted, len(found))) for found in able[: settings["case_authors"]]
-    ]
-    authors, steps = np.arange(len(drawn)), range(min(len(drawn), 1 + OTHERS_A_CASE))
-    pairs = np.vstack([np.stack([2 * authors, 2 * np.roll(authors, n) + 1], axis=1) for n in steps])
-    return [side for found in drawn for side in (found[1:], found[:1])], pairs
-
-
-def _by_calibration(
-    model: Any, calibration: Calibration, sides: list[Side], pairs: Pairs
-) -> tuple[Values, Truth]:
-    scores, llr = calibration.weigh(model, sides, pairs)
-    unlike = ~np.array([*map(calibration.familiarity.knows, sides)])[pairs].all(axis=1)
-    return calibration.line.bounded(llr), unlike | calibration.in_doubt(
-        model, sides, pairs, scores, llr
-    )
-
-
-def _on_reference(reference: Reference, sides: list[Side], pairs: Pairs) -> tuple[Values, Truth]:
-    copies, llr, unlike = [*map(reference.population.holding_copies, sides)], [], []
-    for a, b in pairs:
-        scale = reference.for_shapes(sides[a], sides[b], copies[a] | copies[b])
-        llr.append(
-            scale.bounded(scale.unbounded(scale.scores([sides[a]], [sides[b]], keep=True)[0]))
-        )
-        unlike.append(scale.is_foreign(sides[a], sides[b]))
-    return np.array(llr), np.array(unlike)
-
-
-def _measured(pairs: Pairs, llr: Values, unlike: Truth) -> Row:
-    same, high = pairs[:, 0] + 1 == pairs[:, 1], llr > HIGH_LLR
-    return {
-        "auc": roc_auc_score(same, llr),
-        "cllr": cllr(same, llr),
-        "cllr_min": cllr_min(same, llr),
-        "misleading": high[~same].mean(),
-        "misleading_unwarned": (high & ~unlike)[~same].mean(),
-        "not_graded": unlike.mean(),
-        "case_authors": int(same.sum()),
-        "trials": len(pairs),
-    }
-
-
-def _rows(
-    model: Any,
-    calibration: Calibration,
-    corpus: Path,
-    splits: Path,
-    settings: Settings,
-    random: Random,
-) -> Iterator[Row]:
-    authors = read_frame(splits)
-    tested, others = (
-        authors["author"][(authors["split"] == "test") == held] for held in (True, False)
-    )
-    sides, pairs = draw_cases(
-        _sample(corpus, tested, AUTHORS_READ * settings["case_authors"], random), settings, random
-    )
-    yield {"reference_authors": 0} | _measured(
-        pairs, *_by_calibration(model, calibration, sides, pairs)
-    )
-    population = Population.of_corpus(
-        _sample(corpus, others, settings["reference_authors"], random)
-    )
-    weighed = _on_reference(Reference(model, population), sides, pairs)
-    yield {"reference_authors": len(population.members)} | _measured(pairs, *weighed)
+def _rows(own: OwnCalibration, writers: Writers, known_texts: int) -> Iterator[Row]:
+    found = suspects(writers.tested, known_texts)
+    yield {"reference_authors": 0} | measured(weighed(Evidence(own), found, RIVALS))
+    population = Population.of_corpus(writers.others)
+    cases = weighed(Evidence(Reference(own.model, population)), found, RIVALS)
+    yield {"reference_authors": len(population.members)} | measured(cases)
 
 
 def transfer_model(
@@ -207,16 +107,14 @@ def transfer_model(
     hardware: Hardware,
 ) -> list[Row]:
     description, calibration, rows = read_description(folder), read_calibration(folder), []
-    if not calibration or not corpora:
-        reason = description.facts.get("uncalibrated", "the study has no other corpus")
-        return [training_behind(description, not_run(reason))]
-    model = load_model(folder, hardware)
+    if not calibration:
+        return [training_behind(description, not_run(description.facts["uncalibrated"]))]
+    own = OwnCalibration(load_model(folder, hardware), calibration)
     for name, corpus in corpora.items():
         remark = "simulated cases" if name in simulated else None
         try:
-            for row in _rows(
-                model, calibration, corpus, splits[name], settings, Random(f"{seed}{name}")
-            ):
+            writers = read_writers(corpus, splits[name], settings, Random(f"{seed}{name}"))
+            for row in _rows(own, writers, settings["known_texts"]):
                 rows.append({"tested_on": name} | row | training_behind(description, remark))
         except (Unsupported, TooSmall) as reason:
             rows.append({"tested_on": name} | training_behind(description, remark, not_run(reason)))

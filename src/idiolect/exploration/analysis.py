@@ -1,5 +1,6 @@
 """Everything that is measured for the page, as tables."""
 
+import operator
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -16,7 +17,7 @@ from idiolect.exploration.collection import Collection
 from idiolect.exploration.documents import selection
 from idiolect.exploration.markers import marker_words
 from idiolect.exploration.rolling import attributions
-from idiolect.forensic.closed import ClosedSet
+from idiolect.forensic.attribution import Candidates
 from idiolect.methods.delta import distances, z_scores
 
 FIGURE_WORDS = 500
@@ -45,12 +46,15 @@ def principal_components(z: NDArray[np.float64]) -> tuple[NDArray[np.float64], l
     return centred @ axes.T, (spread**2 / (np.sum(centred**2) or 1)).tolist()
 
 
-def _validated(documents: pd.DataFrame, closed: ClosedSet) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _validated(
+    documents: pd.DataFrame, candidates: Candidates
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The documents with what each is taken for when it is left out, and the totals."""
-    found = closed.validation
+    found = candidates.closed.validation
     rows = [] if found is None else found.table[["author", "document", "predicted"]].to_numpy()
     predicted = {(author, position): name for author, position, name in rows}
-    keys = zip(documents["author"], documents.groupby("author").cumcount(), strict=True)
+    keys = [*zip(documents["author"], documents.groupby("author").cumcount(), strict=True)]
+    documents = documents.assign(overlaps=[key in candidates.overlapping for key in keys])
     correct, total = (0, 0) if found is None else (int(found.correct), int(found.total))
     return documents.assign(predicted=[*map(predicted.get, keys)]), {
         "correct": correct,
@@ -65,7 +69,7 @@ def _validated(documents: pd.DataFrame, closed: ClosedSet) -> tuple[pd.DataFrame
 def _points(documents: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
     """The trees get the authors who rank highest for a questioned text before any other."""
     shown = whole.head(MOST_QUESTIONED).reindex(columns=["author", "runner_up"])
-    suspects = shown.to_numpy().T.ravel().tolist()
+    suspects = shown.unstack().dropna().tolist()
     leaves = selection(documents["author"], MOST_LEAVES - len(shown), suspects)
     known = documents[["author", "title"]].assign(in_trees=documents.index.isin(leaves))
     if whole.empty:
@@ -95,9 +99,9 @@ def _tree_tables(
     }
 
 
-def explore(collection: Collection, closed: ClosedSet) -> Exploration:
-    documents, leave_one_out = _validated(collection.documents, closed)
-    whole, rolling = attributions(closed, collection.questioned)
+def explore(collection: Collection, candidates: Candidates) -> Exploration:
+    documents, leave_one_out = _validated(collection.documents, candidates)
+    whole, rolling, cautions = attributions(candidates, collection.questioned)
     known, points = len(documents), _points(documents, whole)
     frequencies = collection.frequencies[:known]
     z = z_scores(collection.frequencies, frequencies)
@@ -122,9 +126,9 @@ def explore(collection: Collection, closed: ClosedSet) -> Exploration:
     }
     drawn = points[points["in_trees"]]
     summary = {
-        "choice": closed.choice,
+        "choice": candidates.closed.choice,
         "leave_one_out": leave_one_out,
-        "corpus": collection.account,
+        "corpus": collection.account | {"documents_overlapping": len(candidates.overlapping)},
         "trees": {
             "documents": int(drawn["author"].count()),
             "authors": drawn["author"].nunique(),
@@ -133,10 +137,7 @@ def explore(collection: Collection, closed: ClosedSet) -> Exploration:
             "consensus_words": steps.astype(int).tolist(),
         },
         "accuracy_by_words": tables["accuracy_by_words"].to_dict("records"),
-        "questioned": [
-            row | {"filed_under": holders}
-            for row, holders in zip(whole.to_dict("records"), collection.filed_under, strict=True)
-        ],
+        "questioned": [*map(operator.or_, whole.to_dict("records"), cautions)],
     }
     filled = {name: table for name, table in tables.items() if len(table)}
     tree = trees.ward(leaves[:, :FIGURE_WORDS])

@@ -1,6 +1,6 @@
 """The documents that are explored, with an account of each text that is not among them."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.sides import Side
-from idiolect.exploration.copies import copies
 from idiolect.exploration.documents import (
     FEWEST_EACH,
     in_documents,
@@ -23,27 +22,24 @@ from idiolect.exploration.documents import (
 from idiolect.exploration.vocabulary import Numbered, commonest
 
 MOST_WORDS = 2000
-PASSAGES_COMPARED = 2_000_000  # of a larger corpus, a sample of them shows its overlaps
 BEYOND_LIMIT = "beyond --max-documents"
 WORDLESS = "without a word"
-QUESTIONED = "copies of a questioned text"
 
 
 @dataclass(frozen=True)
 class Collection:
-    documents: pd.DataFrame  # author, title, texts, words and overlaps, by author
+    documents: pd.DataFrame  # author, title, texts and words, by author
     sides: list[list[str]]  # each document's texts
     questioned: Mapping[str, Side]
-    filed_under: list[list[str]]  # for each questioned text, the authors who held a copy of it
     words: list[str]  # the commonest, in order
     frequencies: NDArray[np.float64]  # of those, in the documents and then the questioned texts
     names: set[str]  # the words that nearly always have a capital
     account: dict[str, Any]
 
     @property
-    def known(self) -> dict[str, list[list[str]]]:
+    def known(self) -> dict[str, list[str]]:
         rows = self.documents.groupby("author").indices
-        return {author: [self.sides[row] for row in rows[author]] for author in rows}
+        return {author: [" ".join(self.sides[row]) for row in rows[author]] for author in rows}
 
 
 def _selected(texts: pd.DataFrame, most: int) -> pd.DataFrame:
@@ -54,20 +50,6 @@ def _selected(texts: pd.DataFrame, most: int) -> pd.DataFrame:
         authors = enough
     chosen = texts[texts["number"].isin(authors.index[selection(authors, most)])]
     return chosen.sort_values("number", kind="stable", ignore_index=True)
-
-
-def _copies_of_questioned(
-    numbered: Numbered, texts: Sequence[str], sides: Sequence[Side]
-) -> list[list[int]]:
-    """The positions in `texts` of each side's copies, which would win for whoever holds them."""
-    owners = [number for number, side in enumerate(sides) for _ in side]
-    every = np.arange(len(texts) + len(owners))
-    # A text that is too short for a passage can still be the same.
-    found = [{row for row, text in enumerate(texts) if text in side} for side in map(set, sides)]
-    for asked, other in copies(numbered, every, every[len(texts) :]) if sides else []:
-        if other < len(texts):
-            found[owners[asked - len(texts)]].add(other)
-    return [*map(sorted, found)]
 
 
 def _require_two_authors(texts: pd.DataFrame, left_out: Mapping[str, int]) -> None:
@@ -93,16 +75,10 @@ def collect(
     chosen = _selected(every, most_documents)
     texts, sides = prepared(chosen["text"].tolist()), [*questioned.values()]
     numbered = Numbered.of([*texts, *(text for side in sides for text in side)])
-    copied = _copies_of_questioned(numbered, texts, sides)
-    is_copy = chosen.index.isin([row for rows in copied for row in rows])
-    lengths = pd.Series(np.diff(numbered.starts)[: len(texts)] * ~is_copy)
-    wordless = ~is_copy & (lengths.groupby(chosen["number"]).transform("sum") == 0)
-    left_out = {
-        BEYOND_LIMIT: len(every) - len(chosen),
-        QUESTIONED: int(is_copy.sum()),
-        WORDLESS: int(wordless.sum()),
-    }
-    _require_two_authors(kept := chosen[~is_copy & ~wordless], left_out)
+    lengths = pd.Series(np.diff(numbered.starts)[: len(texts)])
+    wordless = lengths.groupby(chosen["number"]).transform("sum") == 0
+    left_out = {BEYOND_LIMIT: len(every) - len(chosen), WORDLESS: int(wordless.sum())}
+    _require_two_authors(kept := chosen[~wordless], left_out)
 
     by_document = kept.reset_index(names="row").groupby("number")
     documents = by_document.agg(
@@ -116,15 +92,13 @@ def collect(
     groups[kept.index] = by_document.ngroup()
     groups[len(texts) :] = np.repeat(np.arange(known, rows), [*map(len, sides)])
     counts = numbered.counts(groups)[:rows]
-    words, one_in = counts.sum(axis=1), 1 + len(numbered.words) // PASSAGES_COMPARED
+    words = counts.sum(axis=1)
     if wordless_texts := [*compress(questioned, words[known:] == 0)]:
         raise IdiolectError(f"{wordless_texts[0]} holds no word.")
-    overlapping = {a for a, b in copies(numbered, groups, np.arange(known), one_in) if b < known}
     return Collection(
-        documents.assign(words=words[:known], overlaps=documents.index.isin(overlapping)),
+        documents.assign(words=words[:known]),
         [[texts[row] for row in part] for part in by_document["row"].agg(list)],
         questioned,
-        [sorted({*chosen["author"][rows]}) for rows in copied],
         *commonest(counts, numbered.vocabulary, known, MOST_WORDS),
         numbered.names,
         account={
@@ -136,6 +110,5 @@ def collect(
             "texts_used": len(kept),
             "authors_used": kept["author"].nunique(),
             "documents_used": known,
-            "documents_overlapping": len(overlapping),
         },
     )

@@ -244,8 +244,11 @@ def _lanes(windows: pd.DataFrame, best: Sequence[str]) -> pd.Series:
 
 
 def draw_rolling(figure: Figure, found: Exploration) -> None:
-    texts, table = found.tables["questioned"].head(MOST_QUESTIONED), found.tables["rolling"]
-    titles = found.points["title"][found.points["author"].isna()]
+    texts, table = (
+        found.tables["questioned"].dropna().head(MOST_QUESTIONED),
+        found.tables["rolling"],
+    )
+    titles = found.points["title"][found.points["author"].isna()].iloc[texts.index]
     parts = [table[table["questioned"] == name] for name in texts["questioned"]]
     lanes = [*map(_lanes, parts, texts[["author", "runner_up"]].to_numpy().tolist())]
     inks = defaultdict(lambda: GREY, _inks(found))

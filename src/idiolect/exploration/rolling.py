@@ -1,6 +1,6 @@
 """Attribution of each questioned text, as a whole and window by window (Eder, 2016)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -9,9 +9,11 @@ import pandas as pd
 
 from idiolect.corpus.words import count_words, in_windows
 from idiolect.evaluation.sides import Side
-from idiolect.forensic.closed import ClosedSet
+from idiolect.forensic.attribution import Candidates
+from idiolect.forensic.closed import Hidden
 
 SHORTEST, USUAL, LONGEST = 100, 500, 5000
+ABOUT_THE_CORPUS = ("known_copies", "no_accuracy", "few_documents")  # which the page says once
 
 
 def window_words(words: int) -> int:
@@ -33,27 +35,32 @@ def windows(text: str) -> list[dict[str, Any]]:
     ]
 
 
-def _verdicts(closed: ClosedSet, sides: list[Side]) -> pd.DataFrame:
-    scores, names = closed.scores(sides), np.array(closed.names, object)
-    order = np.argsort(-scores, axis=1, kind="stable")[:, :2]
-    best, second = np.take_along_axis(scores, order, axis=1).T
-    author, runner_up = names[order].T
-    return pd.DataFrame({"author": author, "runner_up": runner_up, "lead": best - second})
+def _best_two(names: Sequence[str], scores: Sequence[float]) -> dict[str, Any]:
+    """`lead` is the best score less the next."""
+    if len(names) < 2:
+        return dict.fromkeys(["author", "runner_up", "lead"])
+    first, second = np.argsort(np.negative(scores), kind="stable")[:2]
+    lead = float(scores[first] - scores[second])
+    return {"author": names[first], "runner_up": names[second], "lead": lead}
 
 
 def attributions(
-    closed: ClosedSet, questioned: Mapping[str, Side]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A row for each text, and a row for each window. `lead` is the best score less the next."""
-    if not questioned:
-        return pd.DataFrame(), pd.DataFrame()
-    parts = pd.DataFrame(
-        {"questioned": name} | window
-        for name, side in questioned.items()
-        for window in windows("\n\n".join(side))
-    )
-    words = parts.groupby("questioned", sort=False)["last_word"].max().reset_index(name="words")
-    return (
-        words.join(_verdicts(closed, [*questioned.values()])),
-        parts.drop(columns="text").join(_verdicts(closed, [[text] for text in parts["text"]])),
-    )
+    candidates: Candidates, questioned: Mapping[str, Side]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[dict[str, list[str]]]]:
+    """A row for each text, a row for each window of those that are decided, and their cautions."""
+    whole, parts, hidden, cautions = [], [], list[Hidden](), []
+    answers = candidates.attribute([*questioned.values()])
+    for (name, side), answer in zip(questioned.items(), answers, strict=True):
+        ranked = [] if answer.undecided else answer.candidates
+        best = _best_two([row["author"] for row in ranked], [row["score"] for row in ranked])
+        whole.append({"questioned": name, "words": answer.words} | best)
+        own = [str(found) for found in answer.cautions if found.kind not in ABOUT_THE_CORPUS]
+        cautions.append({"filed_under": answer.filed_under, "warnings": own})
+        if best["author"] is not None:
+            asked = candidates.asked(side)
+            parts += [{"questioned": name} | part for part in windows("\n\n".join(asked.side))]
+            hidden += [asked.hidden] * (len(parts) - len(hidden))
+    scores = candidates.closed.scores([part.pop("text") for part in parts], hidden)
+    names = candidates.closed.names
+    rolling = [part | _best_two(names, row) for part, row in zip(parts, scores, strict=True)]
+    return pd.DataFrame(whole, dtype=object), pd.DataFrame(rolling), cautions

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from idiolect.exploration.documents import SHORT_WORDS
-
 Summary = Mapping[str, Any]
 
 
@@ -61,13 +59,13 @@ def accuracy(summary: Summary) -> Iterator[str]:
     else:
         yield "No accuracy was measured: too few authors have a second document."
     if summary["choice"]:
-        yield summary["choice"].replace("`", "")
+        yield summary["choice"]
     if found["total"] and (untested := found["documents_not_tested"]):
         single = found["authors_with_one_document"]
         reason = f" An author with one document cannot be tested, and the corpus has {single:,}."
         yield f"Not tested: {counted(untested, 'document')}.{reason * bool(single)}"
         if untested > single:
-            yield "There are so many documents that some were tested as part of their neighbours."
+            yield "The others are copies, or were joined to their neighbours in a large corpus."
 
 
 def cautions(summary: Summary) -> Iterator[str]:
@@ -77,17 +75,8 @@ def cautions(summary: Summary) -> Iterator[str]:
         yield f"No text is used of {missing}, so nothing can be attributed to them."
     if overlapping := corpus["documents_overlapping"]:
         yield (
-            f"{overlapping:,} documents largely repeat, or are repeated in, another one. A copy "
-            "makes a document easy to attribute, so the accuracy may be too high. They are "
-            "marked in tables/documents.csv."
+            f"{overlapping:,} documents largely repeat another one. What they repeat is left out "
+            "of the attributions and the accuracy. They are marked in tables/documents.csv."
         )
     for text in summary["questioned"]:
-        if text["lead"] == 0:
-            yield f"For {text['questioned']} the best scores are equal, so the name is arbitrary."
-        if text["words"] < SHORT_WORDS:
-            yield f"{text['questioned']} is too short to trust: {counted(text['words'], 'word')}."
-        if text["filed_under"]:
-            yield (
-                f"{text['questioned']} is also in the corpus, under "
-                f"{', '.join(text['filed_under'])}. That copy was left out."
-            )
+        yield from (f"{text['questioned']}: {warning}" for warning in text["warnings"])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from idiolect.corpus.words import count_words, in_windows, spread_windows
-from idiolect.evaluation.sides import Side, words_in
+from idiolect.evaluation.sides import Side
 
 MOST_DRAWS = 16
 UNEQUAL = 3  # times as long a text, or as much text, as another candidate has
@@ -78,10 +78,6 @@ class Windows:
                 positions[-1].append([*range(len(texts), len(texts) + len(windows))])
                 texts += windows
         return Windows(texts, positions)
-
-
-def portion_words(known: Mapping[str, Side]) -> int:
-    return max(SHORTEST_WINDOW, min(map(words_in, known.values())))
 
 
 def in_portions(texts: Side, words: int) -> list[Side]:

@@ -1,308 +1,362 @@
-"""Which candidate wrote a text, or none: the best has to beat what other authors reach."""
+"""Which candidate wrote a text, or none of them.
+
+The known texts rank the candidates. The best is named if her lead, or her ratio, is beyond what
+writers who are no candidates reach.
+"""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
-from random import Random
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy.special import fdtri
 
+from idiolect.corpus.words import count_words
 from idiolect.errors import IdiolectError
-from idiolect.evaluation.calibration import Calibration
-from idiolect.evaluation.sides import Side, text_vectors, words_in
-from idiolect.evaluation.trials import first_words_of
-from idiolect.forensic import verdicts
-from idiolect.forensic.amounts import in_portions, portion_words
-from idiolect.forensic.population import CopyFinder
-from idiolect.forensic.reference import Reference
-from idiolect.text.datasets import unit_rows
+from idiolect.evaluation.calibration import Familiarity, Values, at_most
+from idiolect.evaluation.sides import Side, words_in
+from idiolect.forensic.amounts import MOST_DRAWS, UNEQUAL, some_windows
+from idiolect.forensic.cautions import Caution, caution, reasons_first
+from idiolect.forensic.closed import ClosedSet, Hidden
+from idiolect.forensic.copies import Copies, distinct
+from idiolect.forensic.evidence import Case, Evidence, Weight, too_short
+from idiolect.forensic.reference import Masking
+from idiolect.forensic.scorers import AnyMethod
+from idiolect.forensic.verdicts import as_ratio, in_words
+from idiolect.methods.comparing import Rows
 
-FEWEST_CANDIDATES = 10  # with fewer, the candidates are too few to stand in for other authors
-PROBES, PROBES_EACH, LONGEST_PROBE = 400, 10, 3200
+FEWEST_CANDIDATES, FEWEST_TESTED = 3, 20
+ABSENCES = 3  # of those of the trials, in which a questioned text is scored too
 MOST_TURNED_AWAY = 0.5
+AGAINST = math.log(1 / 2)  # nobody is named whose ratio speaks against her
 
 
 @dataclass(frozen=True)
-class NonTargets:
-    """The ratios of different-author (non-target) trials."""
+class Attribution:
+    author: str | None  # None for none of them, or where `undecided`
+    undecided: bool  # the data cannot support an answer, and the first warning says why
+    candidates: list[dict[str, Any]]  # the best first
+    words: int
+    filed_under: list[str]  # the candidates who have a copy of the text
+    cautions: list[Caution]
+    warnings: list[str] = field(default_factory=list)
+    accuracy: float | None = None
+    cross_validation: dict[str, Any] | None = None
+    choice: str = ""  # how the candidates were ranked
+    population: str = ""
+    validation: dict[str, Any] | None = None
+    false_accept_rate: float | None = None
+    measured_on: str | None = None
+    false_reject_rate: float | None = None
+    false_reject_at_most: float | None = None
+    same_author_trials: int = 0
 
-    ratios: NDArray[np.float64]
-    draws: int  # so many of these ratios, taken as independent, make one attribution
+    @property
+    def table(self) -> pd.DataFrame:
+        return pd.DataFrame(self.candidates)
+
+
+@dataclass(frozen=True)
+class OpenSet:
+    """What writers who are no candidates reach, and what true authors do."""
+
+    outsiders: Values
+    trials: float  # they count as so many independent ones
+    draws: float  # so many of them make one attribution
+    authors: Values
+    true_writers: int
     source: str
-    alike: float = 1  # so many of them are by one author, and count as one trial
+    # A new outsider is counted as having passed. Two candidates who resemble each other give the
+    # same trial twice, so among candidates she counts for up to two.
+    unseen: float = 1
+
+    def _share(self, rate: float) -> float:
+        return float(1 - (1 - rate) ** (1 / self.draws))
+
+    def shows(self, rate: float) -> bool:
+        """Whether the trials are enough to count so low a rate."""
+        return self._share(rate) * (1 + self.trials) >= self.unseen - 1e-9
 
     def threshold(self, rate: float) -> float:
-        share = 1 - (1 - rate) ** (1 / self.draws)
-        allowed = math.floor(share * (len(self.ratios) + self.alike) + 1 - self.alike + 1e-9)
-        return float(np.sort(self.ratios)[-max(1, min(allowed, len(self.ratios)))])
+        """Beyond what can be counted, the upper half of the trials is taken for an exponential
+        tail, which is the longer the fewer they are."""
+        ordered, share = np.sort(self.outsiders), self._share(rate)
+        if self.shows(rate):
+            passing = (share * (1 + self.trials) - self.unseen) / self.trials * len(ordered)
+            return float(ordered[-1 - min(math.floor(passing + 1e-6), len(ordered) - 1)])
+        middle, count = np.median(ordered), self.trials / self.unseen / 2
+        excess = 2 * np.mean((ordered - middle).clip(0))
+        return float(max(ordered[-1], middle + excess * count * ((2 * share) ** (-1 / count) - 1)))
 
-    def false_accept_rate(self, threshold: float) -> float:
-        """It counts one more than were seen to pass: a few trials cannot show a rate of zero."""
-        share = (self.alike + np.sum(self.ratios > threshold)) / (self.alike + len(self.ratios))
-        return float(1 - (1 - share) ** self.draws)
-
-
-def open_answer(
-    known: Mapping[str, Side],
-    llr: NDArray[np.float64],
-    bound: float,
-    non_targets: list[NonTargets],
-    targets: NDArray[np.float64],
-    rate: float,
-    listed: int,
-    unlike: list[str],
-    warnings: list[str],
-) -> dict[str, Any]:
-    """`targets` are the ratios of same-author trials, and `unlike` the warnings that the population
-    does not fit the texts."""
-    threshold = max(0, *(trials.threshold(rate) for trials in non_targets))
-    accepted = max(trials.false_accept_rate(threshold) for trials in non_targets)
-    names, order, listed = list(known), np.argsort(-llr, kind="stable"), max(1, listed)
-    if accepted > rate + 1e-9:
-        warnings = [
-            *warnings,
-            f"There are too few trials to reach a false-accept rate of {rate:g}.",
-        ]
-    named = llr[order[0]] > threshold
-    turned_away = float(np.mean(targets <= threshold)) if len(targets) else None
-    if not named and (turned_away or 0) > MOST_TURNED_AWAY:
-        warnings = [
-            *warnings,
-            '"None of them" says little here, as most true authors get it too. If one of the '
-            "candidates is sure to be the author, use --closed.",
-        ]
-    return {
-        "author": names[order[0]] if named else None,
-        "false_accept_rate": accepted,
-        "false_reject_rate": turned_away,
-        "same_author_trials": len(targets),
-        "measured_on": " and ".join(
-            f"{len(trials.ratios)} {trials.source}" for trials in non_targets
-        ),
-        "candidates": [
-            {
-                "author": names[row],
-                "likelihood_ratio": verdicts.as_ratio(bounded),
-                "verbal": verdicts.NOT_GRADED if unlike else verdicts.in_words(bounded),
-                "words": words_in(known[names[row]]),
-            }
-            for row, bounded in zip(order[:listed], llr[order].clip(-bound, bound), strict=False)
-        ],
-        "warnings": unlike + warnings,
-    }
+    def decide(self, answer: Attribution, value: float, rate: float) -> Attribution:
+        threshold = max(0, self.threshold(rate))
+        missed = float(np.mean(self.authors <= threshold)) if len(self.authors) else None
+        named = bool(value > threshold)
+        cautions = [caution("rate_extrapolated", rate=rate)] * (not self.shows(rate))
+        cautions += [caution("often_turned_away")] * (
+            not named and (missed or 0) > MOST_TURNED_AWAY
+        )
+        return replace(
+            answer,
+            author=answer.author if named else None,
+            cautions=answer.cautions + cautions,
+            false_accept_rate=rate,
+            measured_on=f"{len(self.outsiders):,} {self.source}",
+            false_reject_rate=missed,
+            false_reject_at_most=None if missed is None else at_most(missed, self.true_writers),
+            same_author_trials=len(self.authors),
+        )
 
 
-def _probe_words(words: int) -> int:
-    """Rounded, so that questioned texts of like length share their trials."""
-    return min(LONGEST_PROBE, round(2 ** (round(2 * math.log2(words)) / 2)))
+def independent_trials(values: Values, writers: Rows) -> float:
+    """As how many they count: from one a writer, if hers are all alike, up to their number.
+
+    How alike they are is their intraclass correlation, at the upper end of what is likely.
+    """
+    by_writer = pd.Series(values).groupby(writers)
+    if not (spare := len(values) - (count := by_writer.ngroups)):
+        return float(count)
+    means, each = (
+        by_writer.transform("mean").to_numpy(),
+        (by_writer.size() ** 2).sum() / len(values),
+    )
+    between = np.square(means - values.mean()).sum() / (count - 1)
+    ratio = (
+        between / (np.square(values - means).sum() / spare + 1e-12) / fdtri(count - 1, spare, 0.2)
+    )
+    return float(len(values) / (1 + (each - 1) * max(0, (ratio - 1) / (ratio + each - 1))))
+
+
+def _mean_of_finite(values: Values, axis: int) -> Values:
+    return np.asarray(np.ma.masked_invalid(values).mean(axis=axis).filled(0))
+
+
+def _leads(scores: Values) -> Values:
+    """Over the mean of the candidates who are present."""
+    return np.asarray(scores - _mean_of_finite(scores, axis=1)[:, None])
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A questioned text without what it copies, and the known documents that are copies of it."""
+
+    side: Side
+    hidden: Hidden
+    filed_under: list[str]
+    cautions: list[Caution]
 
 
 class Candidates:
-    """Weighed by the model's own calibration. A ratio is the mean over equal portions of text."""
+    """`known` has each candidate's documents. Each questioned text is answered by itself."""
 
-    def __init__(self, model: Any, calibration: Calibration, known: Mapping[str, Side]) -> None:
-        self.model, self.calibration, self.known = model, calibration, known
-        self.names, self.texts = list(known), list(known.values())
-        self.words = np.array([*map(words_in, self.texts)])
-        self.portion_words, self.embedded = portion_words(known), dict[str, Any]()
-        self.portions = [in_portions(texts, self.portion_words) for texts in self.texts]
-        self._left_out, self._targets = cache(self._score_left_out), cache(self._score_targets)
-        a, b = np.triu_indices(min(len(known), PROBES), 1)
-        firsts = [portions[0] for portions in self.portions[:PROBES]]
-        self.among_them = self._of_pairs(firsts, np.stack([a, b], axis=1))
+    def __init__(
+        self, method: AnyMethod, known: Mapping[str, Side], masking: Masking = list
+    ) -> None:
+        self.filed = [(name, number) for name in known for number in range(len(known[name]))]
+        self.copies = Copies([text for documents in known.values() for text in documents])
+        numbers = {name: number for number, name in enumerate(known)}
+        own = self.copies.without_repeats([numbers[name] for name, _ in self.filed])
+        # By their numbers among those given; a document that is only a copy is missing.
+        self.known: dict[str, dict[int, str]] = {}
+        for (name, number), text, words in zip(self.filed, own, self.copies.words, strict=True):
+            if text and len(words):
+                self.known.setdefault(name, {})[number] = text
+        if not self.known:
+            raise IdiolectError("The known texts have no words, or are copies of one another.")
+        self.words = {name: words_in([*own.values()]) for name, own in self.known.items()}
+        self.repeated = words_in(self.copies.texts) - sum(self.words.values())
+        given = zip(self.filed, own, self.copies.texts, strict=True)
+        self.overlapping = {key for key, kept, text in given if 2 * len(kept) < len(text)}
+        self.lost = [name for name in known if name not in self.known]
+        self.closed = ClosedSet(method, self.known, masking)
+        self.familiarity = Familiarity.of_writers([[*own.values()] for own in self.known.values()])
 
-    def _vectors(self, sides: Sequence[Side]) -> NDArray[np.float32]:
-        new = list(dict.fromkeys(t for side in sides for t in side if t not in self.embedded))
-        self.embedded |= zip(new, text_vectors(self.model, new) if new else [], strict=True)
-        return unit_rows([np.sum([self.embedded[t] for t in side], axis=0) for side in sides])
+    def asked(self, side: Side) -> Asked:
+        if any(found.withholds for found in too_short(side, "The text")):
+            return Asked(side, frozenset(), [], [*too_short(side, "The text")])
+        texts = distinct(side)
+        holding = set[int]().union(*(self.copies.relatives(text)[0] for text in texts))
+        own = [*filter(None, (self.copies.stripped(text, holding) for text in texts))]
+        hidden = frozenset(self.filed[row] for row in holding)
+        filed, cautions = sorted({name for name, _ in hidden}), [*too_short(own, "The text")]
+        if any(found.withholds for found in cautions):
+            cautions = [caution("only_copies")]
+        elif not self.familiarity.knows(own):
+            about = {"population": "the known texts", "share": self.familiarity.share(own)}
+            cautions.append(caution("other_language", side="The text", **about))
+        if (lost := words_in(side) - words_in(own)) > 0:
+            cautions.append(caution("copies", words=lost, source="a known text or of itself"))
+        cautions += [caution("filed", authors=", ".join(filed))] * bool(filed)
+        return Asked(own, hidden, filed, cautions)
 
-    def _of_pairs(self, sides: Sequence[Side], pairs: NDArray[np.int64]) -> NDArray[np.float64]:
-        vectors, words = self._vectors(sides), np.array([*map(words_in, sides)])
-        return self.calibration.of_vectors(vectors, words, pairs) if len(pairs) else np.empty(0)
+    def documents(self, name: str, hidden: Hidden) -> list[str]:
+        return [text for n, text in self.known.get(name, {}).items() if (name, n) not in hidden]
 
     @cached_property
-    def _all_portions(self) -> tuple[NDArray[np.float32], list[int], NDArray[np.intp]]:
-        """Their vectors, their words, and how many each candidate has."""
-        sides = [portion for portions in self.portions for portion in portions]
-        return self._vectors(sides), [*map(words_in, sides)], np.array([*map(len, self.portions)])
-
-    def _llr(self, sides: list[Side]) -> NDArray[np.float64]:
-        """Of each side against each candidate."""
-        of_known, known_words, counts = self._all_portions
-        vectors = np.vstack([of_known, self._vectors(sides)])
-        words = np.array([*known_words, *map(words_in, sides)])
-        asked, known = np.indices((len(sides), len(of_known))).reshape(2, -1)
-        pairs = np.stack([asked + len(of_known), known], axis=1)
-        llr = self.calibration.of_vectors(vectors, words, pairs).reshape(len(sides), -1)
-        return np.asarray(np.add.reduceat(llr, counts.cumsum() - counts, axis=1) / counts)
-
-    def _score_targets(self, words: int) -> NDArray[np.float64]:
-        """The ratios that so many words of a candidate get from her other texts."""
-        random, ratios = Random(0), []
-        able = [texts for texts in self.texts if len(texts) > 1]
-        for texts in (random.sample(able, len(able)) * PROBES_EACH)[:PROBES]:
-            shuffled = random.sample(texts, len(texts))
-            probe = first_words_of(shuffled[:-1], words)
-            portions = in_portions(shuffled[len(probe) :], self.portion_words)
-            pairs = np.array([(0, 1 + n) for n in range(len(portions))])
-            ratios.append(self._of_pairs([probe, *portions], pairs).mean())
-        return np.array(ratios)
-
-    def _score_left_out(self, words: int) -> NDArray[np.float64]:
-        """The ratios that so many words of one candidate get from each of the others."""
-        random, able = Random(0), np.flatnonzero(self.words >= words).tolist()
-        if not able or len(self.names) < 2:
-            return np.empty((0, 1))
-        owners = np.resize(random.sample(able, len(able)), min(PROBES, PROBES_EACH * len(able)))
-        shuffled = (random.sample(self.texts[row], len(self.texts[row])) for row in owners)
-        ratios = self._llr([first_words_of(texts, words) for texts in shuffled])
-        others = np.arange(len(self.names)) != owners[:, None]
-        return np.reshape(ratios[others], (len(owners), -1))
-
-    def _non_targets(self, words: int) -> list[NonTargets]:
-        """With few candidates, the different-author trials of the calibration count as well."""
-        ratios, found = self._left_out(_probe_words(words)), []
-        if len(ratios):
-            found.append(NonTargets(ratios.max(axis=1), 1, "texts of candidates, left out in turn"))
-        if len(ratios) < PROBES_EACH * FEWEST_CANDIDATES:
-            stored, shorter = self.calibration.strangers, min(words, self.portion_words)
-            nearest = np.array(stored[min(stored, key=lambda n: abs(math.log(int(n) / shorter)))])
-            if len(ratios):  # texts of another kind can all look alike to the model
-                nearest += max(0, np.median(ratios) - np.median(nearest))
-            found.append(NonTargets(nearest, len(self.names), "pairs from the model's calibration"))
-        return found
-
-    def attribute(self, side: Side, rate: float, listed: int) -> dict[str, Any]:
-        calibration, llr = self.calibration, self._llr([side])[0]
-        unlike = [
-            *verdicts.unfamiliar(side, "The text", calibration),
-            *verdicts.population_warnings(self.among_them),
-        ]
-        best = [side, self.texts[int(llr.argmax())]]
-        if (
-            not unlike
-            and calibration.in_doubt(
-                self.model,
-                best,
-                verdicts.ONE_PAIR,
-                *calibration.weigh(self.model, best, verdicts.ONE_PAIR),
-            )[0]
-        ):
-            unlike = [verdicts.IN_DOUBT]
-        warnings = [
-            *verdicts.too_short(side, "The text", calibration),
-            *verdicts.model_warnings(calibration),
-        ]
-        non_targets = self._non_targets(words_in(side))
-        targets = self._targets(_probe_words(words_in(side)))
-        answer = open_answer(
-            self.known,
-            llr,
-            calibration.line.bound,
-            non_targets,
-            targets,
-            rate,
-            listed,
-            unlike,
-            warnings,
-        )
-        return answer | {
-            "words": words_in(side),
-            "population": verdicts.assumed_population(calibration),
-            "validation": None,
+    def _about(self) -> dict[str, Any]:
+        about = {"choice": self.closed.choice, "population": ""}
+        if not (found := self.closed.validation):
+            return about
+        right = (found.table["author"] == found.table["predicted"]).groupby(found.table["author"])
+        return about | {
+            "accuracy": found.correct / found.total,
+            "cross_validation": {
+                "correct": found.correct,
+                "total": found.total,
+                "mean_over_candidates": float(right.mean().mean()),
+                "chance": 1 / len(self.known),
+                "scheme": found.scheme,
+                "untested": found.untested,
+                "words": found.words,
+            },
         }
 
-
-class CandidatesOnReference:
-    """A candidate's score is the mean over equal portions of her text."""
-
-    def __init__(self, reference: Reference, known: Mapping[str, Side]) -> None:
-        self.reference, self.known, population = reference, known, reference.population
-        words = portion_words(known)
-        self.portions = [in_portions(texts, words) for texts in known.values()]
-        namesakes = {
-            n
-            for n, member in enumerate(population.members)
-            if member.name in known and member.same is None
-        }
-        self.parties = namesakes | population.holding_copies(
-            text for texts in known.values() for text in texts
+    @cached_property
+    def _among_themselves(self) -> OpenSet | None:
+        """Each candidate in turn stands for a writer from outside."""
+        if (count := len(self.known)) < FEWEST_CANDIDATES:
+            return None
+        writers, left_out = self.closed.without_their_authors()
+        authors, held_out = self.closed.held_out
+        best = held_out.argmax(axis=1) == authors
+        return OpenSet(
+            leads := _leads(left_out).max(axis=1),
+            trials := independent_trials(leads, writers),
+            count / np.isfinite(left_out).sum(axis=1).mean(),  # fewer candidates give fewer chances
+            np.where(best, _leads(held_out).max(axis=1), -np.inf),
+            len(set(authors)),
+            f"known documents by {len(set(writers)):,} writers, each with its author taken out",
+            1 + len(set(writers)) / trials,
         )
 
-    def attribute(self, side: Side, rate: float, listed: int) -> dict[str, Any]:
-        left_out = frozenset(self.parties | self.reference.population.holding_copies(side))
-        known = [portions[0] for portions in self.portions]
-        scales = [self.reference.for_shapes(texts, side, left_out) for texts in known]
-        scores = [
-            float(scale.scores(portions, [side] * len(portions), keep=True).mean())
-            for scale, portions in zip(scales, self.portions, strict=True)
+    def _scores(
+        self, asked: Sequence[Asked], in_windows: bool, absent: Collection[int] = ()
+    ) -> list[Values]:
+        """A long text would lead by more with anyone, so an open set reads it in windows."""
+        cut = [
+            some_windows(
+                text, count_words(text), self.closed.words if in_windows else None, MOST_DRAWS
+            )
+            for text in (" ".join(one.side) for one in asked)
         ]
-        llr = np.array(
-            [scale.unbounded(score) for scale, score in zip(scales, scores, strict=True)]
+        hidden = [one.hidden for one, windows in zip(asked, cut, strict=True) for _ in windows]
+        scores = self.closed.scores(
+            [window for windows in cut for window in windows], hidden, absent
         )
-        trials = pd.concat(scale.validated for scale in dict.fromkeys(scales))
-        ratios = trials["unbounded"][~trials["same"]].to_numpy()
-        non_targets = [NonTargets(ratios, len(known), "different-author trials of the reference")]
-        scale, texts = scales[best := int(llr.argmax())], known[best]
-        validation, words = scale.validation(scores[best]), [words_in(texts), words_in(side)]
-        unlike = [verdicts.FOREIGN] * scale.is_foreign(texts, side)
-        warnings = [
-            *verdicts.too_short(side, "The text"),
-            *verdicts.reference_warnings(scale, validation, words),
+        return [rows.mean(axis=0) for rows in np.split(scores, np.cumsum([*map(len, cut)])[:-1])]
+
+    def _leads_as_in_trials(self, asked: Sequence[Asked], scores: Sequence[Values]) -> Values:
+        """The best candidates' leads with some others taken out, as the outsiders' trials have."""
+        best, found = np.argmax(scores, axis=1), []
+        for absent in self.closed.absences[:ABSENCES] if self._among_themselves else [range(0)]:
+            found.append(
+                _leads(np.array(self._scores(asked, True, absent)))[range(len(best)), best]
+            )
+        return _mean_of_finite(np.array(found), axis=0)
+
+    def _ranked(self, asked: Asked, scores: Values, listed: int, closed: bool) -> Attribution:
+        order = [n for n in np.argsort(-scores, kind="stable") if np.isfinite(scores[n])]
+        names, cautions = self.closed.names, [*asked.cautions]
+        if any(found.withholds for found in cautions):
+            order = []
+        # With its likely author gone, a closed set would name someone else.
+        gone = [name for name in asked.filed_under if not self.documents(name, asked.hidden)]
+        if gone and (closed or not order):
+            cautions.append(caution("all_that_is_known", authors=", ".join(gone)))
+        if len(order) > 1 and scores[order[0]] - scores[order[1]] < 1e-9:
+            cautions.append(caution("tie"))
+        if self.repeated > 0:
+            cautions.append(caution("known_copies", words=self.repeated, lost=len(self.lost)))
+        if not (found := self.closed.validation):
+            cautions += [caution("no_accuracy")] * closed
+        elif found.total < FEWEST_TESTED:
+            cautions.append(caution("few_documents", count=found.total))
+        if order and words_in(asked.side) * UNEQUAL < self.closed.words:
+            cautions.append(caution("shorter_than_known", words=self.closed.words))
+        rows = [
+            {"author": names[n], "score": float(scores[n]), "words": self.words[names[n]]}
+            for n in order[: max(1, listed)]
         ]
-        targets = trials["unbounded"][trials["same"]].to_numpy()
-        answer = open_answer(
-            self.known, llr, scale.bound, non_targets, targets, rate, listed, unlike, warnings
+        undecided = any(found.withholds for found in cautions)
+        author, words = None if undecided else names[order[0]], words_in(asked.side)
+        return Attribution(
+            author, undecided, rows, words, asked.filed_under, cautions, **self._about
         )
-        return answer | {
-            "words": words[1],
-            "population": verdicts.given_population(scale),
-            "validation": validation,
-        }
+
+    def _opened(
+        self, answer: Attribution, lead: float, best: Weight | None, rate: float
+    ) -> Attribution:
+        """The candidates' own trials decide if they can show the rate, or if nothing else can."""
+        own, llr = self._among_themselves, best.unbounded if best else None
+        trials = best.basis.trials if best and best.basis else None
+        if trials is not None and llr is not None and not (own and own.shows(rate)):
+            same, ratios = trials["same"].to_numpy(), trials["unbounded"].to_numpy()
+            writers, source = (
+                trials["second"][same].nunique(),
+                "different-author trials of the reference",
+            )
+            others = OpenSet(
+                ratios[~same], np.sum(~same), len(self.known), ratios[same], writers, source
+            )
+            return others.decide(answer, llr, rate)
+        if own is None:
+            cautions = [caution("few_candidates"), *answer.cautions]
+            return replace(answer, author=None, undecided=True, cautions=cautions)
+        lead = lead if llr is None or llr > AGAINST else -np.inf
+        population = (
+            answer.population or f"This assumes writers like the {len(self.known)} candidates."
+        )
+        return own.decide(replace(answer, population=population), lead, rate)
+
+    def attribute(
+        self,
+        questioned: Sequence[Side],
+        evidence: Evidence | None = None,
+        false_accepts: float | None = None,
+        listed: int = 5,
+        genres: tuple[str | None, str | None] = (None, None),
+    ) -> list[Attribution]:
+        """Without `false_accepts` the set is closed. With `evidence`, those listed get ratios."""
+        asked, closed, answers = [*map(self.asked, questioned)], false_accepts is None, []
+        if closed and len(self.known) < 2:
+            raise IdiolectError(f"A closed set needs 2 candidates, and there is {len(self.known)}.")
+        evidence = evidence and evidence.without(self.copies.texts, self.known)
+        ranked = self._scores(asked, not closed) if asked else []
+        leads = self._leads_as_in_trials(asked, ranked) if asked and not closed else np.empty(0)
+        for row, (one, scores) in enumerate(zip(asked, ranked, strict=True)):
+            answer, weights = self._ranked(one, scores, listed, closed), list[Weight]()
+            if evidence and answer.candidates:
+                known = [self.documents(c["author"], one.hidden) for c in answer.candidates]
+                cases = [Case(documents, one.side, genres) for documents in known]
+                weights = evidence.weigh(cases, ["The best candidate's writing", "The text"])
+            if evidence or not closed:
+                answer = _with_ratios(answer, weights)
+            if false_accepts is not None and not answer.undecided:
+                answer = self._opened(answer, leads[row], next(iter(weights), None), false_accepts)
+            cautions = reasons_first(answer.cautions) if answer.undecided else answer.cautions
+            warnings = [*dict.fromkeys(map(str, cautions))]
+            answers.append(replace(answer, cautions=cautions, warnings=warnings))
+        return answers
 
 
-def without_copies(
-    known: Mapping[str, Side], questioned: Sequence[Side]
-) -> tuple[dict[str, list[str]], list[list[str]]]:
-    """The known texts less the questioned ones, and under whom each of those was filed.
-
-    Such a copy would win for whoever holds it, be that only a folder of disputed texts.
-    """
-    filed = [(name, text) for name, texts in known.items() for text in texts]
-    finder = CopyFinder(text for side in questioned for text in side)
-    owners = [number for number, side in enumerate(questioned) for _ in side]
-    kept: dict[str, list[str]] = {}
-    holders: list[dict[str, None]] = [{} for _ in questioned]
-    for name, text in filed:
-        for position in (copied := finder.copies_of(text)):
-            holders[owners[position]][name] = None
-        if not copied:
-            kept.setdefault(name, []).append(text)
-    if not kept:
-        raise IdiolectError("Every known text is one of the questioned ones.")
-    return kept, [*map(list, holders)]
-
-
-def credited(answer: dict[str, Any], holders: list[str]) -> dict[str, Any]:
-    """If style names nobody, a text keeps the one author that the known corpus gives it."""
-    if not holders:
-        return answer | {"filed_under": []}
-    warning = (
-        f"The text is itself among the known texts, under {', '.join(holders)}. That copy was "
-        "left out of the ratios."
+def _with_ratios(answer: Attribution, weights: Sequence[Weight]) -> Attribution:
+    ratios = [weight.llr for weight in weights] or [None] * len(answer.candidates)
+    rows = [
+        row | {"likelihood_ratio": as_ratio(llr), "verbal": in_words(llr)}
+        for row, llr in zip(answer.candidates, ratios, strict=True)
+    ]
+    if not weights:
+        return replace(answer, candidates=rows)
+    basis = weights[0].basis
+    return replace(
+        answer,
+        candidates=rows,
+        cautions=answer.cautions + weights[0].cautions,
+        population=basis.population if basis and ratios[0] is not None else "",
+        validation=basis.validation(ratios[0]) if basis else None,
     )
-    author = answer["author"]
-    if author is None and len(holders) == 1:
-        author, warning = (
-            holders[0],
-            f"{warning} The name comes from that label, and not from style.",
-        )
-    return answer | {
-        "author": author,
-        "filed_under": holders,
-        "warnings": [*answer["warnings"], warning],
-    }

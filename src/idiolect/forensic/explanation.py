@@ -2,19 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from idiolect.corpus.words import WORD, WORD_OR_MARK
-from idiolect.evaluation.calibration import Values
+from idiolect.corpus.words import WORD, WORD_OR_MARK, in_pieces
 from idiolect.evaluation.sides import Side
+from idiolect.forensic.evidence import Weight
+from idiolect.forensic.scorers import PIECE_WORDS
 
 TRIED, SHOWN = {"style": 90, "topic": 30}, {"style": 16, "topic": 6}
 ENGLISH_SHARE = 0.25  # of a text's words are function words, at least
 COMMONEST = (
     100  # in another language, so many of the population's words count as its function words
 )
+UNRELATED = 4  # pairs of different authors
 INFORMAL = {"u", "ur", "ya", "gonna", "wanna", "gotta", "kinda", "cuz", "coz", "tho", "thru", "lol"}
 
 
@@ -36,20 +38,16 @@ def is_english(texts: Sequence[str], function_words: Collection[str]) -> bool:
     return sum(word in function_words for word in words) >= ENGLISH_SHARE * max(1, len(words))
 
 
-def word_effects(
-    a: Side,
-    b: Side,
-    llr: Callable[[Sequence[Side], Sequence[Side]], Values],
-    function_words: Collection[str],
-    common_words: Sequence[str],
-    unrelated: Sequence[tuple[Side, Side]] = (),
-) -> list[dict[str, Any]]:
+def word_effects(weight: Weight, function_words: Collection[str]) -> list[dict[str, Any]]:
     """How far the ratio moves when a word or a mark is taken from both sides. Style comes first.
 
     Two sides that both lack a common word look alike, whoever wrote them. So what the same removal
-    does to `unrelated` pairs, by different authors, is subtracted.
+    does to a reference's different-author trials is subtracted.
     """
-    grammatical = set(common_words[:COMMONEST])
+    if (basis := weight.basis) is None or weight.llr is None:
+        return []
+    a, b, _ = weight.case
+    grammatical = set(basis.common_words[:COMMONEST])
     if is_english([*a, *b], function_words):
         grammatical = {
             *function_words,
@@ -65,12 +63,17 @@ def word_effects(
     words = [word for kind in tried for word in tried[kind]]
 
     @cache
-    def versions(*side: str) -> list[Side]:
+    def versions(*texts: str) -> list[Side]:
+        # In pieces already, or taking a word out would move every later cut.
+        side = [piece for text in texts for piece in in_pieces(text, PIECE_WORDS)]
         return [side, *(_without(side, word) for word in words)]
 
-    cases = [(a, b), *unrelated]
+    cases = [weight.case.longer_first()[:2]]
+    if (trials := basis.trials) is not None:
+        others = trials[~trials["same"]].drop_duplicates("second")[:UNRELATED]
+        cases += zip(others["a"], others["b"], strict=True)
     first, second = ([side for case in cases for side in versions(*case[end])] for end in (0, 1))
-    ratios = llr(first, second).reshape(len(cases), -1) / math.log(10)
+    ratios = basis.scores(first, second)[1].reshape(len(cases), -1) / math.log(10)
     moved, *usual = ratios[:, :1] - ratios[:, 1:]
     effects = dict(zip(words, (moved - sum(usual) / max(1, len(usual))).tolist(), strict=True))
     return [

@@ -1,18 +1,19 @@
 """Our best without training: the classical methods and three kinds of n-gram, combined.
 
 For a pair, the parts' scores are weighed by cross-validation on the reference. Among candidates,
-one SVM reads all the features, unless cross-validation on the known texts finds a better option.
+one SVM reads the same n-grams. Nothing is chosen by cross-validation on the known texts, which
+stays within their topics.
 """
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 from scipy.linalg import block_diag, helmert
 
-from idiolect.methods import delta, impostors, lambdag, svm
+from idiolect.methods import delta, impostors, lambdag
 from idiolect.methods.base import Fitted, Hardware, Method, NoSettings
 from idiolect.methods.comparing import (
     UNUSED,
@@ -37,14 +38,7 @@ PARTS = {
     "impostors": 0.5,
     "lambdag": 1.5,
 }
-# What each option's SVM reads: 0 to 2 are KINDS, 3 to 5 the same by rarity, and 6 Delta's words.
-OPTIONS = {
-    "an SVM on word, character and masked n-grams": [0, 1, 2],
-    "an SVM on word, character and masked n-grams, weighted by rarity": [3, 4, 5],
-    "an SVM on word and masked n-grams": [0, 2],
-    "an SVM on word and character n-grams": [0, 1],
-    "an SVM on masked n-grams and Delta's words": [2, 6],
-}
+COST = 20
 SHORT_GRAMMAR: lambdag.Settings = {"order": 4, "references": 10}  # as good here, and far quicker
 RIDGE = 1
 
@@ -58,11 +52,12 @@ def within_writers(writers: Rows) -> Matrix:
 
 class Auto:
     def __init__(self, samples: Samples) -> None:
-        self.parts, self.options = PARTS, [*OPTIONS, "Cosine Delta"]
+        self.parts = PARTS
+        self.ranking = "an SVM on word, character and masked n-grams"
         self.space = cache(partial(Space, samples))
-        self.delta = delta.comparer(samples, cast(delta.Settings, delta.METHOD.defaults))
+        self.flattened = lru_cache(2)(lambda unused: [Space(samples, k, unused) for k in KINDS])
         self.classical: list[Comparer] = [
-            self.delta,
+            delta.comparer(samples, cast(delta.Settings, delta.METHOD.defaults)),
             impostors.comparer(samples, cast(impostors.Settings, impostors.METHOD.defaults)),
             lambdag.comparer(samples, SHORT_GRAMMAR),
         ]
@@ -76,26 +71,13 @@ class Auto:
         scorers += [method.pair_scorer(writers) for method in self.classical]
         return lambda texts, pairs: np.column_stack([scores(texts, pairs) for scores in scorers])
 
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
-        plain, by_rarity = zip(
-            *(self.space(k).kernels(asked, rarity=True) for k in KINDS), strict=True
-        )
-        kernels = [*plain, *by_rarity, self.delta.among(asked)]
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
+        kernels = [space.kernel(asked) for space in self.flattened(tuple(unused))]
 
         def scores(known: Rows, rows: Rows) -> Matrix:
-            among, across = zip(
-                *(kernel.cosines(known.ravel(), rows) for kernel in kernels), strict=True
-            )
-            found = [
-                least_squares_svm(
-                    sum(among[n] for n in read) / len(read),
-                    sum(across[n] for n in read) / len(read),
-                    len(known),
-                    svm.METHOD.defaults["cost"],
-                )
-                for read in OPTIONS.values()
-            ]
-            return np.stack([*found, across[-1].reshape(len(rows), *known.shape).mean(axis=2) - 1])
+            cosines = zip(*(kernel.cosines(known.ravel(), rows) for kernel in kernels), strict=True)
+            among, across = (np.mean(found, axis=0) for found in cosines)
+            return least_squares_svm(among, across, len(known), COST)
 
         return scores
 

@@ -17,14 +17,14 @@ from numpy.typing import NDArray
 
 from idiolect.methods.base import Fitted
 from idiolect.text.datasets import LabelledPairs, TextPairs, TrainingData
-from idiolect.text.samples import Samples
+from idiolect.text.samples import Samples, scrambled
 
 Scores = NDArray[Any]
 Rows = NDArray[np.intp]
 # Given texts and pairs of their positions: a row for each pair, and a column for each part.
 PairScorer = Callable[[Sequence[str], NDArray[np.int64]], Scores]
-# Given a row of samples for each candidate, and some of the asked texts: for each option, a row
-# for each of those texts and a column for each candidate.
+# Given a row of samples for each candidate, and some of the asked texts: a row for each of those
+# texts and a column for each candidate.
 CandidateScorer = Callable[[Rows, Rows], Scores]
 UNUSED = -1  # in place of a sample's writer
 PAIRS_AT_ONCE = 512
@@ -32,21 +32,24 @@ MOST_WRITERS, TEXTS_EACH, TRIALS, FOLDS = 200, 4, 3000, 3  # of a row of Table 1
 WEIGHT_SPREAD = 0.35  # how far a part's weight is expected to lie from its default
 
 
-class Comparer(Protocol):
+class Ranker(Protocol):
+    @property
+    def ranking(self) -> str:
+        """How it ranks candidates, in a few words."""
+
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
+        """The `unused` samples will be in no draw, and must not favour or harm an asked text."""
+
+
+class Comparer(Ranker, Protocol):
     """Higher scores speak for one author."""
 
     @property
     def parts(self) -> Mapping[str, float]:
         """Of a pair's score, with their default weights."""
 
-    @property
-    def options(self) -> Sequence[str]:
-        """The ways to rank candidates, the default first."""
-
     def pair_scorer(self, writers: Rows) -> PairScorer:
         """`writers` has a number for the writer of each sample, or UNUSED."""
-
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer: ...
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,8 @@ def fitted(data: TrainingData, comparing: Callable[[Samples], Comparer], summary
     random, authors = np.random.default_rng(data.seed), data.authors
     chosen = random.permutation(np.unique(authors))[:MOST_WRITERS]
     rows = np.concatenate([np.flatnonzero(authors == author)[:TEXTS_EACH] for author in chosen])
-    samples = Samples([data.texts[row] for row in rows])
+    # The model stores what it counts in these, from which their words could be read back.
+    samples = Samples(scrambled([data.texts[row] for row in rows], authors[rows].tolist()))
     comparer = comparing(samples)
     weights = default_weights(comparer)
     if len(weights) > 1:
@@ -145,7 +149,7 @@ def fitted(data: TrainingData, comparing: Callable[[Samples], Comparer], summary
     samples.arrays |= {"writers": authors[rows], "weights": weights}
     model = WithReference(samples, comparer)
     model.score(data.train.take(np.arange(1)))  # what it counts for this is what is stored
-    reference = f" Its reference is {len(rows):,} texts by {len(chosen)} training authors."
+    reference = f" Its reference is {len(rows):,} scrambled texts by {len(chosen)} authors."
     return Fitted(model, summary + reference, data.train.size() | {"train_authors": len(chosen)})
 
 

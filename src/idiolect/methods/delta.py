@@ -96,10 +96,6 @@ class AmongCandidates:
         rows, lengths = rows[:, words], self.frequencies.lengths[known]
         return _standardised(rows, lengths, rows, self.asked[asked][:, words])
 
-    def cosines(self, known: Rows, asked: Rows) -> tuple[Matrix, Matrix]:
-        of_known, of_asked = map(unit_rows, self.z_scores(known, asked))
-        return of_known @ of_known.T, of_asked @ of_known.T
-
 
 class DeltaVectors:
     """The z-scores as vectors, whose cosine is one less Cosine Delta."""
@@ -118,7 +114,7 @@ class DeltaVectors:
 class Delta:
     def __init__(self, samples: Samples, settings: Settings) -> None:
         self.samples, self.words, self.measure = samples, settings["words"], settings["measure"]
-        self.parts, self.options = {"delta": 1.0}, [f"{self.measure.title()} Delta"]
+        self.parts, self.ranking = {"delta": 1.0}, f"{self.measure.title()} Delta"
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
         frequencies = Frequencies(self.samples, self.words, np.flatnonzero(writers != UNUSED))
@@ -135,17 +131,14 @@ class Delta:
 
         return scores
 
-    def among(self, asked: Sequence[str]) -> AmongCandidates:
-        return AmongCandidates(self.samples, self.words, asked)
-
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         """A candidate scores the mean Delta of her texts, with the sign turned."""
-        among = self.among(asked)
+        among = AmongCandidates(self.samples, self.words, asked)
 
         def scores(known: Rows, rows: Rows) -> Matrix:
             of_known, of_asked = among.z_scores(known.ravel(), rows)
             apart = distances(of_asked, of_known, self.measure)
-            return np.asarray(-apart.reshape(1, len(rows), *known.shape).mean(axis=3))
+            return np.asarray(-apart.reshape(len(rows), *known.shape).mean(axis=2))
 
         return scores
 

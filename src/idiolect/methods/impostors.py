@@ -72,7 +72,7 @@ class Halves:
 class Impostors:
     def __init__(self, samples: Samples, settings: Settings) -> None:
         self.samples, self.settings = samples, settings
-        self.parts, self.options = {"impostors": 1.0}, ["impostors"]
+        self.parts, self.ranking = {"impostors": 1.0}, "the impostors method"
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
         """Each text of a pair is the questioned one in turn. The score is the log of the mean."""
@@ -104,7 +104,7 @@ class Impostors:
 
         return scores
 
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         """The other candidates are the impostors, and each is the mean of her texts."""
         halves = Halves(self.samples.rows("characters"), self.settings)
         samples = halves.in_blocks(self.samples.rows("characters"))
@@ -119,7 +119,7 @@ class Impostors:
                 found.append(
                     np.mean(1 / rankdata(-halves.summed(products) / lengths, axis=2), axis=0)
                 )
-            return np.concatenate(found)[None]
+            return np.concatenate(found)
 
         return scores
 

@@ -12,7 +12,7 @@ import scipy
 from numpy.typing import NDArray
 
 from idiolect.text.datasets import row_products
-from idiolect.text.ngrams import selecting
+from idiolect.text.ngrams import SLOTS, selecting
 from idiolect.text.samples import Features, Samples
 
 Matrix = NDArray[Any]
@@ -58,11 +58,22 @@ def least_squares_svm(among: Matrix, across: Matrix, candidates: int, cost: floa
 
 
 class Space:
-    """One kind of n-gram, in which texts are unit vectors."""
+    """One kind of n-gram, in which texts are unit vectors.
 
-    def __init__(self, samples: Samples, features: Features) -> None:
-        self.samples, self.features = samples, features
+    With `flattened_without`, each n-gram counts as a share of the most that any other sample has of
+    it. The commonest then weigh no more than the rest, which carries better across topics.
+    """
+
+    def __init__(
+        self, samples: Samples, features: Features, flattened_without: Sequence[int] | None = None
+    ) -> None:
+        self.samples, self.features, self.maxima = samples, features, None
         rows = samples.rows(features)
+        if flattened_without is not None:
+            used = rows[np.delete(np.arange(rows.shape[0]), list(flattened_without))]
+            self.maxima = np.zeros(SLOTS, np.float32)
+            np.maximum.at(self.maxima, used.indices, used.data)
+        rows = self._weighted(rows)
         count, having = rows.shape[0], np.bincount(rows.indices)
         # N-grams that many texts have are multiplied far quicker as a dense matrix.
         many = max(1, DENSE_SHARE * count)
@@ -72,18 +83,21 @@ class Space:
         self.selections = [*map(selecting, slots)]
         self.common, self.rare = self._parts(rows)
         self.by_rare = self.rare.T.tocsr()
-        # The squared inverse document frequencies, and that of an n-gram which no sample has.
-        self.of_common, self.of_rare, self.of_unseen = (
-            np.square(1 + np.log((1 + count) / (1 + texts))).astype(np.float32)
-            for texts in (*(having[part] for part in slots), np.zeros(1))
-        )
+
+    def _weighted(self, rows: scipy.sparse.csr_array) -> scipy.sparse.csr_array:
+        if self.maxima is None:
+            return rows
+        rows, counts = rows.copy(), np.diff(rows.indptr)
+        rows.data /= np.maximum(rows.data, self.maxima.take(rows.indices))
+        rows.data /= np.sqrt(rows.power(2).sum(axis=1)).repeat(counts)
+        return rows
 
     def _parts(self, rows: scipy.sparse.csr_array) -> tuple[Matrix, scipy.sparse.csr_array]:
         common, rare = (select(rows) for select in self.selections)
         return common.toarray(), rare
 
     def read(self, texts: Sequence[str]) -> scipy.sparse.csr_array:
-        return self.samples.read(self.features, texts)
+        return self._weighted(self.samples.read(self.features, texts))
 
     def _products(self, common: Matrix, rare: scipy.sparse.csr_array) -> Matrix:
         return np.asarray(common @ self.common.T + (rare @ self.by_rare).toarray())
@@ -96,32 +110,10 @@ class Space:
     def among(self) -> Matrix:
         return self._products(self.common, self.rare)
 
-    def _by_rarity(self, common: Matrix, rare: scipy.sparse.csr_array) -> tuple[Matrix, Matrix]:
-        """The products with the samples, and the lengths, with each n-gram weighted."""
-        weighted = rare.copy()
-        weighted.data *= self.of_rare[rare.indices]
-        squares = np.square(common), rare.power(2)
-        unseen = 1 - sum(part.sum(axis=1) for part in squares)
-        totals = squares[0] @ self.of_common + squares[1] @ self.of_rare + unseen * self.of_unseen
-        return self._products(common * self.of_common, weighted), np.sqrt(totals)
-
-    @cached_property
-    def _among_by_rarity(self) -> tuple[Matrix, Matrix]:
-        products, lengths = self._by_rarity(self.common, self.rare)
-        return products / lengths / lengths[:, None], lengths
-
-    def kernels(self, texts: Sequence[str], rarity: bool = False) -> list[Kernel]:
-        """The plain one and, with `rarity`, one that weighs by inverse document frequency."""
-        ones = np.ones(len(texts), np.float32)
-        parts = None if list(texts) == list(self.samples.texts) else self._parts(self.read(texts))
-        found = [Kernel(self.among, self._products(*parts) if parts else self.among, ones)]
-        if rarity:
-            across = among = self._among_by_rarity[0]
-            if parts:
-                products, lengths = self._by_rarity(*parts)
-                across = products / self._among_by_rarity[1] / lengths[:, None]
-            found.append(Kernel(among, across, ones))
-        return found
+    def kernel(self, texts: Sequence[str]) -> Kernel:
+        are_samples = list(texts) == list(self.samples.texts)
+        across = self.among if are_samples else self.products(self.read(texts))
+        return Kernel(self.among, across, np.ones(len(texts), np.float32))
 
 
 def standardised(scores: Matrix, with_cohort: Matrix, pairs: NDArray[np.int64]) -> Matrix:

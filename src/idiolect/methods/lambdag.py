@@ -103,7 +103,7 @@ class ReferenceGrammar:
 class LambdaG:
     def __init__(self, samples: Samples, settings: Settings) -> None:
         self.samples, self.settings = samples, settings
-        self.parts, self.options = {"lambdag": 1.0}, ["LambdaG"]
+        self.parts, self.ranking = {"lambdag": 1.0}, "LambdaG"
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
         """Each text is the known one in turn. Over the root of the questioned tokens, λG has about
@@ -120,7 +120,7 @@ class LambdaG:
 
         return scores
 
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         """The candidates are each other's reference. The score is λG for each token.
 
         Cross-validation builds their models anew for each document, so long texts are cut.
@@ -147,7 +147,7 @@ class LambdaG:
                 questioned
             )
             ratios = totals - totals.mean(axis=1, keepdims=True)
-            return np.asarray(ratios / np.array([*map(len, questioned)])[:, None])[None]
+            return np.asarray(ratios / np.array([*map(len, questioned)])[:, None])
 
         return scores
 

@@ -35,7 +35,7 @@ METHOD = Method(Settings, {"cost": 10.0}, needs_training=False)
 class SupportVectors:
     def __init__(self, spaces: Sequence[Space], cost: float) -> None:
         self.spaces, self.cost = spaces, cost
-        self.parts, self.options = {"svm": 1.0}, ["an SVM on word and character n-grams"]
+        self.parts, self.ranking = {"svm": 1.0}, "an SVM on word and character n-grams"
 
     def pair_scorer(self, writers: Rows) -> PairScorer:
         """Each text is separated from the other writers' samples, and its partner is classified.
@@ -49,15 +49,15 @@ class SupportVectors:
         ]
         return lambda texts, pairs: np.mean([of(texts, pairs) for of in cosines], axis=0)[:, None]
 
-    def candidate_scorer(self, asked: Sequence[str]) -> CandidateScorer:
-        kernels = [space.kernels(asked)[0] for space in self.spaces]
+    def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
+        kernels = [space.kernel(asked) for space in self.spaces]
 
         def scores(known: Rows, rows: Rows) -> Matrix:
             among, across = zip(
                 *(kernel.cosines(known.ravel(), rows) for kernel in kernels), strict=True
             )
             means = np.mean(among, axis=0), np.mean(across, axis=0)
-            return least_squares_svm(*means, len(known), self.cost)[None]
+            return least_squares_svm(*means, len(known), self.cost)
 
         return scores
 

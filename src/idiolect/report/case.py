@@ -21,9 +21,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from idiolect.corpus.words import WORD_OR_MARK
-from idiolect.evaluation.sides import Side
 from idiolect.files import atomically, digest_of, files_under, sha256_of
-from idiolect.forensic.verdicts import NOT_GRADED, SCALE, Verdict, ratio, validation_in_words
+from idiolect.forensic.evidence import Weight
+from idiolect.forensic.verdicts import SUPPORT, Verdict, ratio, validation_in_words
 from idiolect.methods.folder import Description
 from idiolect.report.figures import COLOURS, STYLE
 
@@ -34,13 +34,17 @@ FILES_LISTED = 20  # of one source; more get one checksum together
 
 
 @dataclass(frozen=True)
-class Case:
+class CaseReport:
     verdict: Verdict
-    sides: tuple[Side, Side]
-    trials: pd.DataFrame | None  # the reference's, each with `same` and `llr`
+    weight: Weight
     model: Description
     sources: Mapping[str, Sequence[Path]]
     mask: str | None
+
+    def write(self, code: str, output: Path) -> None:
+        """`code` names the version of this package."""
+        with atomically(output) as partial:
+            partial.write_text(_page(self, code), "utf-8")
 
 
 def _distributions(axes: Axes, trials: pd.DataFrame) -> None:
@@ -91,7 +95,7 @@ def marked(text: str, evidence: Sequence[Mapping[str, Any]]) -> Iterator[tuple[s
     yield text[position:], ""
 
 
-def _checksums(case: Case) -> Iterator[list[str]]:
+def _checksums(case: CaseReport) -> Iterator[list[str]]:
     for role, paths in case.sources.items():
         for path in paths:
             files = files_under(path)
@@ -115,25 +119,22 @@ def _versions() -> Iterator[str]:
             yield f"{name} {version(name)}"
 
 
-def write_case_report(case: Case, code: str, output: Path) -> None:
-    """`code` names the version of this package."""
-    verdict, lower = case.verdict, 1
-    assert verdict.log10_lr is not None
-    steps = []
-    for upper, strength in SCALE.items():
+def _page(case: CaseReport, code: str) -> str:
+    verdict, lower, steps = case.verdict, 1, []
+    trials, log10_lr = case.weight.basis.trials if case.weight.basis else None, verdict.log10_lr
+    for upper, strength in SUPPORT.items():
         steps.append((f"{lower:,} to {upper:,}", strength))
         lower = upper
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    page = environment.from_string(TEMPLATE.read_text("utf-8")).render(
+    return environment.from_string(TEMPLATE.read_text("utf-8")).render(
         verdict=verdict,
-        graded=verdict.verbal != NOT_GRADED,
         ratio=ratio,
         validation=verdict.validation and validation_in_words(verdict.validation),
-        pictures=[] if case.trials is None else [*_pictures(case.trials, verdict.log10_lr)],
+        pictures=[] if trials is None or log10_lr is None else [*_pictures(trials, log10_lr)],
         steps=[*steps, (f"above {lower:,}", "very strong")],
         sides={
             name: [[*marked(text, verdict.evidence)] for text in side]
-            for name, side in zip("AB", case.sides, strict=True)
+            for name, side in zip("AB", case.weight.case[:2], strict=True)
         },
         model=case.model,
         mask=case.mask,
@@ -141,5 +142,3 @@ def write_case_report(case: Case, code: str, output: Path) -> None:
         versions=[code, *_versions()],
         today=date.today().isoformat(),
     )
-    with atomically(output) as partial:
-        partial.write_text(page, "utf-8")

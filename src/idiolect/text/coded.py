@@ -62,6 +62,16 @@ class CodedText:
 
     @staticmethod
     def of(text: str) -> CodedText:
+        return CodedText._with_starts(text)[0]
+
+    @staticmethod
+    def word_starts(text: str) -> NDArray[np.intp]:
+        """Where in the text each of its `words` begins."""
+        tokens, starts = CodedText._with_starts(text)
+        return starts[tokens.is_word]
+
+    @staticmethod
+    def _with_starts(text: str) -> tuple[CodedText, NDArray[np.intp]]:
         points = characters(f" {text} ")
         kinds = _kinds(points)
         in_word = kinds <= DIGIT
@@ -72,7 +82,7 @@ class CodedText:
         goes_on[:1] = False
         points, kinds, starts = points[1:-1], kinds[1:-1], np.flatnonzero(~goes_on)
         if not len(starts):
-            return CodedText(points, points, kinds)
+            return CodedText(points, points, kinds), starts
         lengths = np.diff(starts, append=len(points))
         places = np.arange(len(points)).astype(np.uint8) - starts.astype(np.uint8).repeat(lengths)
         values, first = PLACE_VALUES.take(places), kinds[starts]
@@ -83,7 +93,7 @@ class CodedText:
         )
         second = kinds.take(starts + 1, mode="clip")
         first[(first == UPPER) & ((lengths == 1) | (second == UPPER))] = CAPITALS
-        return CodedText(written, lowered, first[is_token])
+        return CodedText(written, lowered, first[is_token]), starts[is_token]
 
     @property
     def is_word(self) -> NDArray[np.bool_]:
@@ -97,7 +107,7 @@ class CodedText:
     def masked(self, kept: Codes, cased: bool = True) -> Codes:
         """Text distortion (Stamatatos, 2017): a word that is not `kept` shows only whether it is in
         lower case, capitalised, in capitals or a number."""
-        hidden = self.is_word & ~pd.Series(self.lowered).isin(kept).to_numpy()
+        hidden = self.is_word & ~pd.Index(self.lowered).isin(kept)
         return np.where(
             hidden, self.kinds + np.uint32(END + 1), self.written if cased else self.lowered
         )

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import hashlib
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import Path
+from random import Random
 from typing import Any, Literal
 
 import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from idiolect.corpus.words import WORD
 from idiolect.text import ngrams
 from idiolect.text.coded import CodedText, Codes, characters, widespread
 from idiolect.text.ngrams import Row
@@ -20,8 +26,38 @@ KEPT_WORDS = 200  # the rest are masked
 TOKENS_A_KEPT_WORD = 200
 WORDS, CHARACTERS, MASKED = 2, 4, 3  # the longest n-gram of each kind
 REMEMBERED = 8192  # texts
+FRAGMENT, FEWEST_HAVING = 3, 3  # words that stay in a row, and writers who use a word that stays
 FILE = "samples.npz"
 Features = Literal["frequencies", "words", "characters", "masked"]
+
+
+def scrambled(texts: Sequence[str], writers: Sequence[int]) -> list[str]:
+    """Texts with about the same short n-grams, from which no passage or rare word can be read.
+
+    A word that few writers use gives way to a made-up one of its shape. Each text is then cut
+    into fragments, and shuffled in an order that only the original text gives.
+    """
+    paired = zip(writers, texts, strict=True)
+    uses = {(writer, word) for writer, text in paired for word in WORD.findall(text.lower())}
+    having = Counter(word for _, word in uses)
+
+    def one(text: str) -> str:
+        random = Random(hashlib.sha256(text.encode(errors="replace")).digest())
+        rare = [word for word in WORD.findall(text) if having[word.lower()] < FEWEST_HAVING]
+        letters = [letter for word in rare for letter in word.lower()]
+
+        def stand_in(word: re.Match[str]) -> str:
+            if having[word[0].lower()] >= FEWEST_HAVING:
+                return word[0]
+            drawn = zip(word[0], random.choices(letters, k=len(word[0])), strict=True)
+            return "".join(new.upper() if old.isupper() else new for old, new in drawn)
+
+        text = WORD.sub(stand_in, text)
+        edges = [0, *[word.start() for word in WORD.finditer(text)][FRAGMENT::FRAGMENT], None]
+        fragments = [f"{text} "[start:end] for start, end in pairwise(edges)]
+        return "".join(random.sample(fragments, len(fragments)))
+
+    return [*map(one, texts)]
 
 
 class Samples:

@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
+
 from idiolect import machine
 from idiolect.config.checks import existing, plain
 from idiolect.config.schema import Columns
@@ -18,6 +20,7 @@ from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reading import read_records
 from idiolect.corpus.texts import read_texts as read_texts
+from idiolect.frames import read_frame
 from idiolect.workflow.installation import built_in_studies, planned
 from idiolect.workflow.plan import Corpus
 
@@ -71,3 +74,10 @@ def opened(location: Path, options: Mapping[str, Any]) -> Iterator[Opened]:
         if dropped := ", ".join(f"{count:,} {step}" for step, count in result.dropped.items()):
             log.info("Dropped: %s", dropped)
         yield result
+
+
+def read_corpus(location: Path, options: Mapping[str, Any]) -> pd.DataFrame:
+    """Its cleaned texts."""
+    with opened(location, options) as corpus:
+        corpus.funnel.require_authors(1, "to compare with")
+        return read_frame(corpus.cleaned)

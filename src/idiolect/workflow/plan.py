@@ -13,6 +13,7 @@ from idiolect.config import schema
 from idiolect.config.checks import entries, existing, known_keys, mapping, names, one_of, section
 from idiolect.config.layers import read_yaml
 from idiolect.corpus.formats.registry import FORMATS
+from idiolect.corpus.word_list import read_function_words
 from idiolect.definitions import require_definition
 from idiolect.errors import IdiolectError
 from idiolect.experiments.base import (
@@ -28,7 +29,6 @@ from idiolect.experiments.base import (
 from idiolect.methods.base import METHODS
 from idiolect.methods.planning import EncoderSource, Model, ModelPlanner
 from idiolect.workflow.sources import Source, path_of, plan_source, plan_sources
-from idiolect.workflow.word_list import read_function_words
 
 CORPUS_SECTIONS = {
     "columns": Section(schema.Columns),

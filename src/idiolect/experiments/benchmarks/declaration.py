@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from idiolect.definitions import Registry
 
 KNOWN, QUESTIONED = "known", "questioned"
+OUTSIDER = "<UNK>"  # the owner of a questioned text that no candidate wrote
 LEFT_OUT = "left out"  # its `subset` gives the reason, and the table of sources counts it
 
 
@@ -30,7 +31,9 @@ class Benchmark:
     terms: str
     citation: str
     # A function of `metrics.py`.
-    metric: Literal["auc_times_c_at_1", "accuracy", "leave_one_out", "under_disguise", "stel"]
+    metric: Literal[
+        "auc_times_c_at_1", "accuracy", "leave_one_out", "under_disguise", "macro_f1", "stel"
+    ]
     folder: str = ""  # where its files lie, in a source that holds others too
     needs_embeddings: bool = False  # it has no texts that a method could be fitted to
 

@@ -11,16 +11,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from sklearn.metrics import f1_score
 
 from idiolect.errors import Unsupported
 from idiolect.evaluation.calibration import Truth, Values
 from idiolect.evaluation.pan import pan_measures
 from idiolect.evaluation.rows import Row, notes
 from idiolect.evaluation.sides import side_vectors
-from idiolect.experiments.benchmarks.declaration import KNOWN, QUESTIONED
-from idiolect.forensic.batches import answer_problems
-from idiolect.forensic.closed import ClosedSet
+from idiolect.experiments.benchmarks.declaration import KNOWN, OUTSIDER, QUESTIONED
+from idiolect.forensic.attribution import Candidates
+from idiolect.forensic.evidence import Case, Evidence
 from idiolect.forensic.population import Population
+from idiolect.forensic.reference import Reference
+from idiolect.forensic.scorers import AnyMethod
+from idiolect.forensic.verdicts import pan_value
+
+FALSE_ACCEPTS = 0.2  # in an open set
 
 
 def _problems(texts: pd.DataFrame) -> Iterator[tuple[str, list[str], list[str], bool]]:
@@ -42,14 +48,16 @@ def _pan_row(same: Truth, values: Values) -> Row:
     }
 
 
-def auc_times_c_at_1(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
+def auc_times_c_at_1(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
     """Over all sets' answers together, as PAN ranked its systems: not the mean of the sets'."""
     truths, answers, rows = [], [], []
     for subset, problems in texts.groupby("subset", sort=False):
         started = process_time()
         population = Population.of_problems(_problems(problems[problems["reference"]]))
         tested = list(_problems(problems[~problems["reference"]]))
-        answers.append(answer_problems(method, population, [(a, b) for _, a, b, _ in tested]))
+        cases = [Case(a, b) for _, a, b, _ in tested]
+        weights = Evidence(Reference(method, population)).weigh(cases)
+        answers.append([pan_value(weight, method) for weight in weights])
         truths.append(np.array([same for *_, same in tested]))
         spent = {"cpu_seconds": round(process_time() - started)}
         rows.append({"subset": subset} | _pan_row(truths[-1], np.asarray(answers[-1])) | spent)
@@ -57,52 +65,67 @@ def auc_times_c_at_1(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
     yield from rows
 
 
-def _closed_set(method: Any, texts: pd.DataFrame) -> ClosedSet:
-    known = texts[texts["role"] == KNOWN].groupby("owner")["text"]
-    return ClosedSet(method, {author: [[text] for text in written] for author, written in known})
+def _candidates(method: AnyMethod, texts: pd.DataFrame) -> Candidates:
+    known = texts[texts["role"] == KNOWN].groupby("owner")["text"].agg(list).to_dict()
+    return Candidates(method, known)
 
 
-def _share(metric: str, correct: int, total: int, closed: ClosedSet) -> Row:
-    counts = {"correct": correct, "total": total, "candidates": len(closed.names)}
-    return {"metric": metric, "score": correct / total, **counts, "note": closed.choice}
+def _share(metric: str, correct: int, total: int, candidates: Candidates) -> Row:
+    counts = {"correct": correct, "total": total, "candidates": len(candidates.known)}
+    return {"metric": metric, "score": correct / total, **counts}
 
 
-def _attributed(closed: ClosedSet, texts: pd.DataFrame) -> Iterator[Row]:
+def _attributed(candidates: Candidates, texts: pd.DataFrame) -> Iterator[Row]:
     questioned = texts[texts["role"] == QUESTIONED]
     if questioned.empty:
         raise Unsupported("the source has no questioned texts")
-    if unknown := {*questioned["owner"]} - {*closed.names}:
+    if unknown := {*questioned["owner"]} - {*candidates.known}:
         raise Unsupported(f"the source has no known text by {min(unknown)}")
-    best = closed.scores([[text] for text in questioned["text"]]).argmax(axis=1)
-    is_right = questioned["owner"] == np.array(closed.names)[best]
+    named = [answer.author for answer in candidates.attribute([[t] for t in questioned["text"]])]
+    is_right = questioned["owner"] == named
     for subset, answers in is_right.groupby(questioned["subset"]):
         metric = f"accuracy, {subset}" if subset else "accuracy"
-        yield _share(metric, int(answers.sum()), len(answers), closed)
+        yield _share(metric, int(answers.sum()), len(answers), candidates)
 
 
-def _validated(closed: ClosedSet, metric: str) -> Row:
-    if not (validation := closed.validation):
+def _validated(candidates: Candidates, metric: str) -> Row:
+    if not (validation := candidates.closed.validation):
         raise Unsupported("fewer than two authors have a second text to leave out")
-    row = _share(metric, validation.correct, validation.total, closed)
+    row = _share(metric, validation.correct, validation.total, candidates)
     untested = f"{validation.untested} untested, as their authors have no other text"
-    return row | {
-        "note": notes(validation.scheme, untested if validation.untested else None, row["note"])
-    }
+    return row | {"note": notes(validation.scheme, untested if validation.untested else None)}
 
 
-def accuracy(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
-    yield from _attributed(_closed_set(method, texts), texts)
+def accuracy(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
+    yield from _attributed(_candidates(method, texts), texts)
 
 
-def leave_one_out(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
-    yield _validated(_closed_set(method, texts), "accuracy")
+def leave_one_out(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
+    yield _validated(_candidates(method, texts), "accuracy")
 
 
-def under_disguise(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
+def under_disguise(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
     """Cross-validation on the known texts shows what the method does without a disguise."""
-    closed = _closed_set(method, texts)
-    yield _validated(closed, "accuracy, ordinary style")
-    yield from _attributed(closed, texts)
+    candidates = _candidates(method, texts)
+    yield _validated(candidates, "accuracy, ordinary style")
+    yield from _attributed(candidates, texts)
+
+
+def macro_f1(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
+    """The mean over problems, as PAN scores them. A problem with outsiders is an open set, and
+    they are no class: naming one only costs the candidate's precision."""
+    rows = []
+    for subset, problem in texts.groupby("subset", sort=False):
+        candidates, asked = _candidates(method, problem), problem[problem["role"] == QUESTIONED]
+        rate = FALSE_ACCEPTS if (asked["owner"] == OUTSIDER).any() else None
+        answers = candidates.attribute([[text] for text in asked["text"]], false_accepts=rate)
+        named, authors = [a.author or OUTSIDER for a in answers], {*asked["owner"]} - {OUTSIDER}
+        score = f1_score(asked["owner"], named, labels=sorted(authors), average="macro")
+        counts = {"total": len(asked), "candidates": len(candidates.known)}
+        rows.append({"subset": subset, "metric": "macro-F1", "score": score, **counts})
+    mean = np.mean([row["score"] for row in rows])
+    yield {"metric": "macro-F1", "score": mean, "total": sum(row["total"] for row in rows)}
+    yield from rows
 
 
 def stel_credits(vectors: NDArray[Any]) -> dict[str, Values]:
@@ -122,7 +145,7 @@ def stel_credits(vectors: NDArray[Any]) -> dict[str, Values]:
     return {name: (np.sign(margin.round(6)) + 1) / 2 for name, margin in margins.items()}
 
 
-def stel(method: Any, texts: pd.DataFrame) -> Iterator[Row]:
+def stel(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
     vectors = side_vectors(method, [[text] for text in texts["text"]])
     subsets = texts["subset"].to_numpy()[::4]
     for metric, credits in stel_credits(vectors.reshape(len(subsets), 4, -1)).items():

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,7 +14,8 @@ from idiolect.corpus.words import count_words
 from idiolect.definitions import imported
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.rows import Row
-from idiolect.experiments.benchmarks.declaration import LEFT_OUT, Benchmark, Text
+from idiolect.experiments.benchmarks.declaration import KNOWN, LEFT_OUT, QUESTIONED, Benchmark, Text
+from idiolect.files import read_json
 from idiolect.forensic.preparation import prepared
 
 
@@ -21,6 +23,18 @@ def text_of(file: Path) -> str:
     if not (text := "\n\n".join(read_texts([file], None))).strip():
         raise IdiolectError(f"{file.parent.name}/{file.name} holds no text.")
     return text
+
+
+def attribution_problems(folder: Path) -> Iterator[Text]:
+    """In the layout of PAN 2018 and 2019: a folder for each problem, and in it one for each
+    candidate, `unknown`, and the answers."""
+    for answers in sorted(folder.rglob("ground-truth.json")):
+        problem = answers.parent
+        for file in sorted(problem.glob("candidate*/*.txt")):
+            yield Text(text_of(file), KNOWN, file.parent.name, problem.name)
+        for answer in read_json(answers)["ground_truth"]:
+            text = text_of(problem / "unknown" / Path(answer["unknown-text"]).name)
+            yield Text(text, QUESTIONED, answer["true-author"], problem.name)
 
 
 def _unpack(members: Members, scratch: Path) -> int:

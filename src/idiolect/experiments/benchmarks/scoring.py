@@ -9,7 +9,7 @@ from idiolect.corpus.words import count_words, first_words
 from idiolect.definitions import imported
 from idiolect.errors import Unsupported
 from idiolect.evaluation.rows import Row, not_run, notes, training_behind
-from idiolect.forensic.reference import TooSmall
+from idiolect.forensic.scorers import TooSmall
 from idiolect.frames import read_frame
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description
