@@ -309,12 +309,12 @@ calibration: # per corpus
 layout: # per corpus
   models: null # null takes every row of Table 1
 
-transfer: # per corpus: its casework model is asked about each other corpus of the study
+transfer: # per corpus: its casework model is asked about each corpus of the study; `registers` uses these too
   reference_authors: 100
   case_authors: 300
   known_texts: 3 # against one questioned text, each from another thread
   min_words: 80 # of each of those texts
-  max_words: 600
+  max_words: 300 # a longer one is cut
 
 benchmarks: # per corpus; of the experiment that the `benchmarks` study adds
   names: [pan14, pan18, pan19, c50, english_novels, federalist, stel, disguise]

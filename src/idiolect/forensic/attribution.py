@@ -301,7 +301,12 @@ class Candidates:
                 "different-author trials of the reference",
             )
             others = OpenSet(
-                ratios[~same], np.sum(~same), len(self.known), ratios[same], writers, source
+                ratios[~same],
+                independent_trials(ratios[~same], trials["second"][~same].to_numpy()),
+                len(self.known),
+                ratios[same],
+                writers,
+                source,
             )
             return others.decide(answer, llr, rate)
         if own is None:
