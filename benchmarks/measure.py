@@ -10,7 +10,10 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
+from itertools import accumulate, product
+from operator import add
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import yaml
@@ -52,6 +55,20 @@ def apart(function: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
     """The result and the peak memory in GB, from a fresh process that shares nothing."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(_with_peak, function, arguments).result()
+
+
+WORDS = [
+    "".join(letters) for letters in product("bdfgklmnprst", "aeiou", "lnrst", "aeiou", "dkmnst")
+]
+RANKS = [*accumulate(1 / rank for rank in range(1, len(WORDS) + 1))]
+
+
+def zipfian_text(writer: int, words: int, random: Random) -> str:
+    """Made-up words with a language's frequencies, a tenth of them the writer's own favourites."""
+    drawn = random.choices(WORDS, cum_weights=RANKS, k=words)
+    own = Random(writer).sample(WORDS, 30)
+    drawn[::10] = random.choices(own, k=len(drawn[::10]))
+    return " ".join(map(add, drawn, random.choices(["", ".", ","], [12, 1, 1], k=words)))
 
 
 def require(agrees: bool, what: str) -> None:

@@ -317,7 +317,7 @@ transfer: # per corpus: its casework model is asked about each corpus of the stu
   max_words: 300 # a longer one is cut
 
 benchmarks: # per corpus; of the experiment that the `benchmarks` study adds
-  names: [pan14, pan18, pan19, c50, english_novels, federalist, stel, disguise]
+  names: [pan14, pan17, pan18, pan19, pan24, c50, english_novels, federalist, stel, disguise]
   copies: null # a folder; what it has under a benchmark's name, such as c50.zip, is not retrieved
   sources: {} # a benchmark's name: another address, or the path of a copy
   methods: [auto, delta, svm, impostors, lambdag] # without training; the corpus's models join them

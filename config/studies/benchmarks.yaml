@@ -5,17 +5,14 @@ corpora:
     format: blogs
     source: blogs.zip
     filters: {max_texts_per_domain: 6}
-    models: [static, contrastive]
+    models: [static]
 experiments: [benchmarks]
 
 # The rest keeps the study within reach of one CPU core. The authors are those of `recipes`.
 filters: {min_texts: 5, max_authors: 1000}
 splits: {train: 0.6, dev: 0.1, test: 0.3}
 pairs: {per_author: 3}
-recipes:
-  contrastive: {layers: 1, batch_pairs: 64, epochs: 10}
 models:
   static: {layout: ignored}
-  contrastive: {layout: ignored}
 benchmarks:
-  max_words: {static: 20000, contrastive: 250}
+  max_words: {static: 20000}

@@ -1,5 +1,6 @@
 """A trained model, or a method that needs no training, as Python and the command line hold it."""
 
+import logging
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
@@ -16,16 +17,20 @@ from idiolect.corpus.decoding import well_formed
 from idiolect.corpus.word_list import read_function_words
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
-from idiolect.evaluation.problems import read_solved_problems
+from idiolect.evaluation.problems import read_solved_changes, read_solved_problems
 from idiolect.evaluation.sides import LoadedModel, text_vectors
 from idiolect.forensic.attribution import Attribution, Candidates
+from idiolect.forensic.boundaries import Solved
+from idiolect.forensic.changes import ChangeFinder, Changes, paragraphs_of
 from idiolect.forensic.evidence import Case, Evidence, Weight
 from idiolect.forensic.explanation import is_english, word_effects
+from idiolect.forensic.links import Links, link
 from idiolect.forensic.own_calibration import OwnCalibration
 from idiolect.forensic.population import Population, documents_by_author
 from idiolect.forensic.preparation import prepared
 from idiolect.forensic.reference import Masking, Reference
 from idiolect.forensic.scorers import AnyMethod
+from idiolect.forensic.spaces import require_vectors
 from idiolect.forensic.verdicts import Verdict
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.comparing import Untrained
@@ -34,6 +39,8 @@ from idiolect.methods.folder import Description, read_description, require_intac
 from idiolect.methods.models import CosineModel, ignores_layout, load_model, untrained_method
 from idiolect.text import normalisation
 from idiolect.text.datasets import unit_rows
+
+log = logging.getLogger(__name__)
 
 Texts = str | Iterable[str]
 Writers: TypeAlias = str | PathLike[str] | Mapping[Any, Texts | Mapping[str, Texts]] | pd.DataFrame
@@ -89,7 +96,7 @@ def genre_pair(genres: Genres) -> tuple[str | None, str | None]:
 
 
 class Model:
-    """`embed`, `verify`, `attribute` and `reference` are public. The rest is not."""
+    """Public: `embed`, `reference`, `verify`, `attribute`, `link`, `changes`, `change_finder`."""
 
     def __init__(self, folder: str | PathLike[str], **settings: Any) -> None:
         self.folder, self.calibration = Path(folder), cast(Calibration | None, None)
@@ -170,6 +177,12 @@ class Model:
             raise IdiolectError("POSNoise has a tagger for English only. Use the mask `frequent`.")
         return partial(normalisation.mask_parts_of_speech, kept=self._function_words)
 
+    def population(self, others: Writers, options: Mapping[str, Any]) -> Population:
+        path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
+        if path and (problems := read_solved_problems(path)):
+            return Population.of_problems(problems, self.prepared)
+        return Population.of_corpus(_table(others, options), self.prepared)
+
     def reference(self, others: Others, mask: str | None = None, **options: Any) -> Reference:
         """A population to pass to `verify` or `attribute`, so that many cases prepare it only once.
 
@@ -182,11 +195,7 @@ class Model:
                     "A prepared reference keeps the model and the mask that made it."
                 )
             return others
-        path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
-        if path and (problems := read_solved_problems(path)):
-            population = Population.of_problems(problems, self.prepared)
-        else:
-            population = Population.of_corpus(_table(others, options), self.prepared)
+        population = self.population(others, options)
         writers = [member.texts for member in population.members]
         return Reference(self.method, population, self.masking(writers, mask))
 
@@ -268,3 +277,56 @@ class Model:
             genre_pair(genres),
         )
         return answers[0] if isinstance(questioned, str) else answers
+
+    def link(
+        self,
+        corpus: Writers | Sequence[str],
+        reference: Writers | None = None,
+        share: float | None = None,
+        **options: Any,
+    ) -> Links:
+        """Which accounts are one writer's. Each of a list of texts is an account, by its position.
+
+        `share` is that of all pairs which are one writer's, if it is known.
+        """
+        require_vectors(self.method)
+        if share is not None and not 0 < share < 1:
+            raise IdiolectError("`share` should lie between 0 and 1.")
+        if isinstance(corpus, str | PathLike):
+            from idiolect.workflow.opening import read_accounts
+
+            corpus = read_accounts(Path(corpus), options)
+        elif isinstance(corpus, Sequence):
+            corpus = dict(enumerate(corpus))
+        elif isinstance(corpus, pd.DataFrame) and "author" not in corpus:
+            corpus = corpus.assign(author=corpus.index)
+        table = _table(corpus, options)
+        accounts = documents_by_author(table.assign(text=self.prepared(table["text"])))
+        others = None if reference is None else self.population(reference, {})
+        return link(self.method, accounts, others, share)
+
+    def change_finder(self, reference: Writers | None, **options: Any) -> ChangeFinder:
+        """For `changes`, so that many documents learn from a reference only once."""
+        path = (
+            existing(str(reference), "--reference")
+            if isinstance(reference, str | PathLike)
+            else None
+        )
+        if path and path.is_dir() and (problems := [*read_solved_changes(path)]):
+            fitting = [(texts, at) for _, texts, at in problems if len(texts) == len(at) + 1 > 1]
+            if skipped := len(problems) - len(fitting):
+                log.warning(
+                    "Warning: %d problems do not fit their truth, and are left out.", skipped
+                )
+            solved = [Solved(self.prepared(texts), at, n) for n, (texts, at) in enumerate(fitting)]
+            return ChangeFinder(self.method, solved)
+        others = None if reference is None else self.population(reference, options)
+        if others and others.unit != "authors":
+            raise IdiolectError("Problems of verification do not show where an author changes.")
+        return ChangeFinder(self.method, others)
+
+    def changes(self, document: Texts, reference: Writers | ChangeFinder | None = None) -> Changes:
+        """Where the author changes, in a text or in a list of its paragraphs."""
+        finder = reference if isinstance(reference, ChangeFinder) else self.change_finder(reference)
+        given = paragraphs_of(document) if isinstance(document, str) else document
+        return finder.find(self.prepared(given))

@@ -1,6 +1,7 @@
 """Simulated texts in the layouts of the public benchmarks' sources."""
 
 import json
+from itertools import pairwise
 from random import Random
 
 from idiolect.corpus.simulated import write_text
@@ -32,6 +33,26 @@ def pan14(sets=("du_essays", "en_novels"), problems=12):
             files[f"{home}/P{n}/known02.txt"] = written(f"{home}{n}", 1)
             files[f"{home}/P{n}/unknown.txt"] = written(f"{home}{n}{'other' * (n % 2)}", 2)
         files[f"{home}/truth.txt"] = "".join(f"P{n} {'YN'[n % 2]}\r\n" for n in range(problems))
+    return files
+
+
+def pan17():
+    files = {}
+    for problem in ("problem001", "problem002"):
+        groups = [[{"document": f"{author}{n}.txt"} for n in range(4)] for author in "abcd"]
+        files[f"truth/{problem}/clustering.json"] = json.dumps(groups)
+        for name in (entry["document"] for group in groups for entry in group):
+            files[f"{problem}/{name}"] = written(f"{problem}{name[0]}", name)
+    return files
+
+
+def pan24():
+    files = {}
+    for n in range(80):
+        authors = Random(n).choices([f"{n}a", f"{n}b"], k=4)
+        changes = [int(a != b) for a, b in pairwise(authors)]
+        files[f"hard/train/truth-problem-{n}.json"] = json.dumps({"changes": changes})
+        files[f"hard/train/problem-{n}.txt"] = "\n".join(map(written, authors, range(4), [1] * 4))
     return files
 
 

@@ -51,6 +51,8 @@ def test_each_method_has_a_job_on_each_benchmark_that_it_applies_to():
     assert methods == dict.fromkeys(BENCHMARKS.built_in(), usual) | {
         "pan14": [*usual, "glad"],
         "stel": ["static"],
+        "pan17": ["auto", "static"],
+        "pan24": ["auto", "static"],
     }
 
 
@@ -66,7 +68,8 @@ def test_a_copy_is_not_retrieved_and_a_named_source_wins(tmp_path):
     mirror = "http://127.0.0.1/pan.zip"
     found = study(copies=str(tmp_path), sources={"pan14": mirror}).downloads().values()
     rest = {
-        BENCHMARKS[name].source for name in ("english_novels", "federalist", "disguise", "pan18")
+        BENCHMARKS[name].source
+        for name in ("english_novels", "federalist", "disguise", "pan17", "pan18", "pan24")
     }
     assert {s.location for s, _ in found if s.name != "blogs.zip"} == {mirror, *rest}
 
@@ -322,6 +325,19 @@ def test_a_method_finds_the_planted_habits(tmp_path, name, files, total):
     row, *_ = scored(tmp_path, name, files(), "delta", max_words=10_000)
     assert (row["total"], row["words_read"]) == (total, "all")
     assert row["score"] > 0.7
+
+
+@pytest.mark.parametrize(("name", "totals"), [("pan17", [2, 2]), ("pan24", [48])])
+def test_auto_groups_the_planted_authors_and_finds_their_changes(tmp_path, name, totals):
+    rows = scored(tmp_path, name, getattr(simulated, name)(), "auto")
+    assert [row["total"] for row in rows] == totals
+    assert min(row["score"] for row in rows) > 0.7
+
+
+def test_b_cubed_by_hand():
+    """Precision is (1 + 1 + 1/2 + 1/2) / 4, and recall (2/3 + 2/3 + 1/3 + 1) / 4."""
+    found = metrics.b_cubed(np.array([0, 0, 0, 1]), np.array([5, 5, 6, 6]))
+    assert found == pytest.approx(2 / (4 / 3 + 3 / 2))
 
 
 def test_too_small_a_reference_is_a_row_that_says_so(tmp_path):

@@ -287,4 +287,4 @@ def test_the_report_states_the_case_and_keeps_its_texts_as_text(model, tmp_path,
     assert f"Cllr is {verdict['validation']['cllr']:.2f}" in shown
     call("verify", model, *files(c=text_by(5, 11), d=text_by(5, 12)), "--report", page)
     assert "There is none for these texts" in page.read_text()
-    assert "is read by this command" in call("verify", model, a, b, "--report", a, status=2)
+    assert "is read by this command" in call("verify", model, page, b, "--report", page, status=2)

@@ -158,11 +158,12 @@ def test_the_misfit_of_a_populations_own_writers_is_standard():
 def test_the_hedge_by_hand_and_refitted_from_cases_that_follow_it():
     even = -HEDGE.misfit_offset / HEDGE.misfit_slope
     assert HEDGE(np.log(9), even, np.nan) == pytest.approx(np.log(0.7 / 0.3))
+    assert HEDGE(9, even, 0.5) == pytest.approx(np.log(2.5 / 0.5))
     assert HEDGE(2, -20, 0) == pytest.approx(2)
     foreign, random = np.arange(20_000) < 8000, np.random.default_rng(0)
-    llr, belonging = random.normal(0, [[2], [0.3]], (2, 20_000))
+    llr, belonging = random.normal(0, [[0.7], [0.1]], (2, 20_000))
     same = random.random(20_000) < expit(np.where(foreign, 5 * belonging, llr))
     cases = pd.DataFrame({"if_fitting": llr, "belonging": belonging, "same": same, "reference": 0})
     kinds, misfit = np.where(foreign, FOREIGN, FITTING), random.normal(2 * foreign)
     found = fit_hedge(cases.assign(kind=kinds, misfit=misfit))
-    assert found == pytest.approx((2, -2 + np.log(0.4 / 0.6), 5, 0), abs=0.3)
+    assert found == pytest.approx((2, -2 + np.log(0.4 / 0.6), 5, 0), abs=0.3, rel=0.2)

@@ -164,6 +164,28 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     _settings(attribute)
     _reading(attribute)
 
+    link = command("link", "Find the accounts that have one writer.", "model", "corpus")
+    link.add_argument(
+        "--reference", type=Path, help="other writers, if the accounts have one text each"
+    )
+    link.add_argument(
+        "--top", type=_count, default=100, metavar="N", help="links to list; 100 by default"
+    )
+    link.add_argument(
+        "--share", type=_share, help="of all pairs that have one writer; estimated by default"
+    )
+    link.add_argument("-o", "--output", type=Path, metavar="DIR", help="write tables and a page")
+    link.add_argument("--show-names", action="store_true", help="on the page, in place of numbers")
+    _reading(link)
+
+    changes = command("changes", "Find where the author of a document changes.", "model")
+    changes.add_argument("documents", type=Path, nargs="+", metavar="DOCUMENT")
+    changes.add_argument(
+        "--reference", type=Path, help="other writers' texts, or PAN's solved problems"
+    )
+    changes.add_argument("--report", type=Path, metavar="FILE.html", help="write them as a page")
+    _reading(changes)
+
     explore = command("explore", "Draw a corpus's trees, map and accuracy on one page.", "corpus")
     explore.add_argument("-o", "--output", type=Path, required=True, metavar="DIR")
     explore.add_argument(

@@ -121,8 +121,6 @@ def _answer_pairs(given: Namespace) -> None:
 
 
 def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
-    if given.report and given.report.suffix.lower() not in (".html", ".htm"):
-        raise IdiolectError(f"The report is a web page: name {given.report} *.html.")
     a, b = (read_texts(paths, given.encoding) for paths in files)
     model = Model(given.model, **dict(given.set))
     weight = model.weigh(a, b, _evidence(model, given), given.genres)

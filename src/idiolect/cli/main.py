@@ -21,6 +21,8 @@ COMMANDS = {
     "profile": "vectors.profile",
     "verify": "casework.verify",
     "attribute": "attribute.execute",
+    "link": "link.execute",
+    "changes": "changes.execute",
     "explore": "explore.execute",
     "evaluate": "casework.evaluate",
 }

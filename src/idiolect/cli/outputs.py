@@ -24,6 +24,8 @@ def _read(given: Namespace) -> Iterator[Path]:
 
 def require_outputs_apart(given: Namespace) -> None:
     """A new file in a folder of texts would be read as one of them by the next command."""
+    if (report := vars(given).get("report")) and report.suffix.lower() not in (".html", ".htm"):
+        raise IdiolectError(f"The report is a web page: name {report} *.html.")
     for output in filter(None, map(vars(given).get, WRITTEN)):
         for source in filter(Path.exists, _read(given)):
             # A file may have other names, through links.

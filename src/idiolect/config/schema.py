@@ -84,7 +84,7 @@ class Origin(TypedDict):
 
 
 class Columns(TypedDict):
-    author: Text
+    author: Text | None  # with none, each row is an author
     text: Text
     domain: Text | None
     time: Text | None

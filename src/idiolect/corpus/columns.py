@@ -35,6 +35,10 @@ ID_ENDINGS = ("idstr", "id", "userid")
 HANDLES = ("username", "screenname", "handle", "login", "acct")  # no two people have the same
 
 
+class NoAuthorColumn(IdiolectError):
+    """A table of texts that may be unsigned."""
+
+
 def column_key(name: str) -> str:
     """Names match whatever their case and punctuation, so `Screen Name` is `screen_name`."""
     return "_".join(re.findall(r"[^\W_]+", name.lower()))
@@ -54,7 +58,9 @@ def find_columns(keys: Sequence[str], field: str, wanted: str | None) -> list[st
 
 def is_header(cells: Cells, columns: Columns) -> bool:
     keys = [column_key(cell) for cell in cells if len(cell) < 200]
-    return all(find_columns(keys, field, columns[field]) for field in ("author", "text"))
+    return all(
+        find_columns(keys, field, columns[field]) for field in ("author", "text") if columns[field]
+    )
 
 
 def _advice(field: str) -> str:
@@ -73,7 +79,8 @@ def no_header(rows: Iterable[Cells], columns: Columns, where: str) -> IdiolectEr
     keys, wanted = [column_key(cell)[:40] for cell in likeliest[:30]], columns[field]
     missing = f"{field} column" if wanted == AUTO else f"column '{wanted}'"
     hint = _advice(field) if wanted == AUTO else nearest(column_key(wanted or ""), keys)
-    return IdiolectError(f"{where} has no {missing} among: {', '.join(keys) or 'nothing'}. {hint}")
+    error = NoAuthorColumn if (field, wanted) == ("author", AUTO) else IdiolectError
+    return error(f"{where} has no {missing} among: {', '.join(keys) or 'nothing'}. {hint}")
 
 
 def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
@@ -102,6 +109,8 @@ def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
 
 def _name_and_id(keys: Cells, chosen: dict[str, int], auto: bool) -> dict[str, int]:
     """The author's column may hold names, with ids beside them, or ids, with names beside them."""
+    if "author" not in chosen:
+        return {}
     free = {bare(key): place for place, key in enumerate(keys) if place not in chosen.values()}
     author = bare(keys[chosen["author"]])
     if person := PERSON.fullmatch(author):

@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from idiolect.corpus.decoding import decode
 from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import read_pairs, read_solved, read_truth
-from idiolect.files import truth_files
+from idiolect.files import read_json, truth_files
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +54,21 @@ def read_solved_problems(path: Path) -> Iterator[Solved] | None:
         solved = read_solved(pairs, next(filter(Path.exists, truth_files(pairs)), pairs))
         return ((id_, [a], [b], same) for id_, (a, b), same in solved)
     return read_folder_problems(path) if (path / TRUTH).is_file() else None
+
+
+def read_solved_changes(folder: Path) -> Iterator[tuple[str, list[str], list[bool]]]:
+    """PAN's style-change problems: each one's name, its lines, and where the author changes."""
+    for truth in sorted(folder.rglob("truth-problem-*.json")):
+        problem = truth.with_name(truth.stem.removeprefix("truth-") + ".txt")
+        try:
+            lines, changes = decode(problem.read_bytes()).split("\n"), read_json(truth)["changes"]
+            yield (
+                problem.name,
+                [line.strip() for line in lines if line.strip()],
+                [*map(bool, changes)],
+            )
+        except (ValueError, KeyError, TypeError) as error:
+            raise IdiolectError(f"{truth} should hold a list of `changes`: {error!r}") from None
 
 
 def read_problems(path: Path, encoding: str | None) -> Iterator[Problem]:

@@ -217,6 +217,9 @@ def fit_of(a: Side, b: Side, registers: Sequence[Register]) -> tuple[float, floa
     return misfit, sum(known) / len(known) if known else math.nan
 
 
+MOST_IF_FOREIGN = 2.5  # a ratio stays under this over the doubt
+
+
 class Hedge(NamedTuple):
     """A ratio as the mixture of two: the population's own, and one from `belonging` alone, which
     holds for any population. The misfit says how likely it is that the first does not hold."""
@@ -236,11 +239,12 @@ class Hedge(NamedTuple):
             (1 - doubt) * expit(sign * np.asarray(llr)) + doubt * expit(sign * alone)
             for sign in (1, -1)
         )
-        return np.log(same + 1e-300) - np.log(different + 1e-300)
+        mixed = np.log(same + 1e-300) - np.log(different + 1e-300)
+        return np.minimum(mixed, np.log(MOST_IF_FOREIGN / (doubt + 1e-300)))
 
 
 # The table `hedge` of the `casework` study fits these, on all of its registers.
-HEDGE = Hedge(1.35, -2.3, 5.2, 0.4)
+HEDGE = Hedge(1.2, -1.7, 5.0, 0.37)
 # Beyond so many deviations there is no ratio: with `belonging` to go by, and without it.
 PLAIN_MISFIT, PLAIN_MISFIT_ALONE = 6.0, 3.5
 

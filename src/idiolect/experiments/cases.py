@@ -56,7 +56,7 @@ def read_writers(corpus: Path, splits: Path, settings: Settings, random: Random)
             able if len(able) >= min(count, len(names)) / 4 else [w for w in written if len(w) > 1]
         )
         found.append([_shortened(own, settings["max_words"], random) for own in able[:count]])
-    rows = [(number, *document) for number, own in enumerate(found[1]) for document in own]
+    rows = [(number, *document[:2]) for number, own in enumerate(found[1]) for document in own]
     return Writers(found[0], pd.DataFrame(rows, columns=["author", "text", "domain"]))
 
 

@@ -36,6 +36,16 @@ REASONS = {
         "writers of this kind as --reference, or use --closed if one of the candidates is sure to "
         "be the author."
     ),
+    "links_uncalibrated": (
+        "No probability can be given, so the links and the groups are only the likeliest, and "
+        "chance alone would give some. That takes {fewest} accounts with two documents each, or as "
+        "many other writers of this kind in --reference."
+    ),
+    "changes_uncalibrated": (
+        "Without a reference the boundaries are only ranked, and no change is claimed. Give "
+        "--reference other writers' texts of this kind, or PAN's solved problems."
+    ),
+    "one_paragraph": "It has only one paragraph. Put a line break between each two.",
     "tie": "The best candidates tie, so none is named.",
 }
 WARNINGS = {

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
 
 from idiolect.evaluation.sides import Side
 from idiolect.text.coded import CodedText, Codes
@@ -123,6 +123,15 @@ class Copies:
             copied |= self._phrases.covered(words, np.isin(every, list(held)))
         return _without(text, copied)
 
+    def shared_words(self, owners: Sequence[int]) -> list[tuple[int, int, int]]:
+        """Each two owners who have a passage in common, and about its words; the most first."""
+        whose, count = np.asarray(owners), max(owners, default=0) + 1
+        shared = RunIndex(self.words, PASSAGE_WORDS).shared().tocoo()
+        cells = shared.data, (whose[shared.row], whose[shared.col])
+        found = triu(csr_array(cells, (count, count)), 1).tocoo()
+        rows = np.c_[found.row, found.col, found.data + PASSAGE_WORDS - 1]
+        return [(a, b, words) for a, b, words in rows[np.argsort(-found.data)].tolist()]
+
     def _repeated(self, order: list[int], owners: NDArray[np.integer]) -> dict[int, Marks]:
         """The words of each passage that came earlier, or that another owner has too."""
         found = [runs(self.words[row], PASSAGE_WORDS) for row in order]
@@ -157,9 +166,9 @@ class Copies:
         drafts = _is_copied(shared.data, np.minimum(sizes[shared.row], sizes[shared.col]))
         drafts &= (turns[shared.row] > turns[shared.col]) | (whose[shared.row] != whose[shared.col])
         least = dict.fromkeys(shared.row[drafts].tolist(), NEW_IN_A_DRAFT)
-        for row in least:
-            others = np.isin(every, shared.col[drafts & (shared.row == row)])
-            copied[row] |= self._phrases.covered(self.words[row], others)
+        for row, other in zip(shared.row[drafts], shared.col[drafts], strict=True):
+            own, theirs = (runs(self.words[n], PHRASE_WORDS) for n in (row, other))
+            copied[row] |= _covered(np.isin(own, theirs), PHRASE_WORDS, len(self.words[row]))
         return [
             _without(t, copied[row], least.get(row, PASSAGE_WORDS))
             for row, t in enumerate(self.texts)

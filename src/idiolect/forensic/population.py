@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -27,6 +27,7 @@ Preparation = Callable[[list[str]], list[str]]
 class Document(NamedTuple):
     text: str
     domain: str = ""  # its forum, subject or genre
+    thread: str = ""
 
 
 def documents_by_author(texts: pd.DataFrame) -> dict[str, list[Document]]:
@@ -39,11 +40,10 @@ def documents_by_author(texts: pd.DataFrame) -> dict[str, list[Document]]:
     rows = table.where(table.notna(), None).itertuples(index=False)
     for row, (author, text, thread, document, domain) in enumerate(rows):
         context = next((name for name in (thread, document) if name is not None), (row,))
-        found[str(author)][context].append(Document(text, "" if domain is None else str(domain)))
+        names = ("" if name is None else str(name) for name in (domain, thread))
+        found[str(author)][context].append(Document(text, *names))
     return {
-        author: [
-            Document(" ".join(t.text for t in group), group[0].domain) for group in own.values()
-        ]
+        author: [group[0]._replace(text=" ".join(t.text for t in group)) for group in own.values()]
         for author, own in sorted(found.items())
     }
 
@@ -78,9 +78,13 @@ class Member:
         return replace(self, documents=[d._replace(text=text) for d, text in paired if text])
 
 
+def _digest(document: Document) -> str:
+    return digest_of(document[:2])
+
+
 def _shortened(documents: Iterable[Document]) -> list[Document]:
     kept, words = [], Counter[str]()
-    for text, domain in documents:
+    for text, domain, _ in documents:
         if words[domain] < AUTHOR_WORDS and (count := min(DOCUMENT_WORDS, count_words(text))):
             kept.append(Document(first_words(text, DOCUMENT_WORDS), domain))
             words[domain] += count
@@ -96,11 +100,18 @@ class Population:
     @staticmethod
     def of_corpus(texts: pd.DataFrame, prepare: Preparation = list) -> Population:
         """`prepare` treats its texts as the case's are."""
-        by_author = documents_by_author(texts)
+        return Population.of_authors(documents_by_author(texts), prepare)
+
+    @staticmethod
+    def of_authors(
+        by_author: Mapping[str, Sequence[Document]],
+        prepare: Preparation = list,
+        most: int = MOST_MEMBERS,
+    ) -> Population:
         # By their texts, so that the order of a file's rows changes nothing.
-        able = {name: sorted(set(own), key=digest_of) for name, own in by_author.items()}
+        able = {name: sorted(set(own), key=_digest) for name, own in by_author.items()}
         able = {name: own for name, own in able.items() if len(own) > 1}
-        chosen = sorted(able, key=lambda name: digest_of(able[name][0]))[:MOST_MEMBERS]
+        chosen = sorted(able, key=lambda name: _digest(able[name][0]))[:most]
         members = [Member(name, _shortened(able[name][:AUTHOR_DOCUMENTS])) for name in chosen]
         owners = [number for number, member in enumerate(members) for _ in member.texts]
         cleaned = Population(members, "authors", {}).treated(
@@ -110,7 +121,7 @@ class Population:
         unused = {
             ONE_DOCUMENT: len(by_author) - len(able),
             "whose texts are copies": len(members) - len(kept),
-            f"beyond the {MOST_MEMBERS} that are used": len(able) - len(chosen),
+            f"beyond the {most:,} that are used": len(able) - len(chosen),
         }
         return Population(kept, "authors", unused)
 

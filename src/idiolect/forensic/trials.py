@@ -75,6 +75,14 @@ def _draw(member: Member, shapes: Shapes, number: int) -> list[list[Document]]:
     return [_cut(pool, shape) for pool, shape in zip(pools, shapes, strict=True)]
 
 
+def draw_sides(
+    population: Population, shapes: Shapes, number: int
+) -> dict[int, list[list[Document]]]:
+    """Two from each member that can give them."""
+    members = enumerate(population.members)
+    return {n: _draw(member, shapes, number) for n, member in members if can_give(member, shapes)}
+
+
 def _rivals(
     population: Population, drawn: Mapping[int, list[list[Document]]], asked: int, number: int
 ) -> list[int]:
@@ -95,7 +103,7 @@ def draw_trials(population: Population, shapes: Shapes, effort: Effort) -> pd.Da
     those of its kind, and the `fold` of both members."""
     members, rows = population.members, []
     for number in range(effort.draws if population.unit == "authors" else 1):
-        drawn = {n: _draw(m, shapes, number) for n, m in enumerate(members) if can_give(m, shapes)}
+        drawn = draw_sides(population, shapes, number)
         texts = {n: [tuple(d.text for d in side) for side in sides] for n, sides in drawn.items()}
         for n, (own, asked) in texts.items():
             rivals, fold = (

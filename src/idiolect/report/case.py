@@ -2,32 +2,28 @@
 
 from __future__ import annotations
 
-import base64
-import io
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
-from matplotlib import rc_context
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from idiolect.corpus.words import WORD_OR_MARK
-from idiolect.files import atomically, digest_of, files_under, sha256_of
+from idiolect.files import digest_of, files_under, sha256_of
 from idiolect.forensic.evidence import Weight
 from idiolect.forensic.verdicts import SUPPORT, Verdict, ratio, validation_in_words
 from idiolect.methods.folder import Description
-from idiolect.report.figures import COLOURS, STYLE
+from idiolect.report.figures import COLOURS
+from idiolect.report.pages import picture, write_page
 
-TEMPLATE = Path(__file__).with_name("case.html")
 LIBRARIES = ("idiolect", "numpy", "scikit-learn", "torch", "transformers", "ftfy")
 KINDS = {False: ("different authors", COLOURS[1], "--"), True: ("same author", COLOURS[0], "-")}
 FILES_LISTED = 20  # of one source; more get one checksum together
@@ -43,8 +39,7 @@ class CaseReport:
 
     def write(self, code: str, output: Path) -> None:
         """`code` names the version of this package."""
-        with atomically(output) as partial:
-            partial.write_text(_page(self, code), "utf-8")
+        _write(self, code, output)
 
 
 def _distributions(axes: Axes, trials: pd.DataFrame) -> None:
@@ -65,16 +60,18 @@ def _tippett(axes: Axes, trials: pd.DataFrame) -> None:
     axes.set(ylabel="Share of trials", title="Tippett plot")
 
 
+def _with_case(
+    draw: Callable[..., None], trials: pd.DataFrame, log10_lr: float, axes: Axes
+) -> None:
+    draw(axes, trials.assign(log10_lr=trials["llr"] / np.log(10)))
+    axes.axvline(log10_lr, color="black", linewidth=1.5, label="this case")
+    axes.set_xlabel("log10 likelihood ratio")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=8)
+
+
 def _pictures(trials: pd.DataFrame, log10_lr: float) -> Iterator[str]:
     for draw in (_distributions, _tippett):
-        with rc_context(STYLE):
-            axes, picture = Figure(figsize=(4, 3.4)).subplots(), io.BytesIO()
-            draw(axes, trials.assign(log10_lr=trials["llr"] / np.log(10)))
-            axes.axvline(log10_lr, color="black", linewidth=1.5, label="this case")
-            axes.set_xlabel("log10 likelihood ratio")
-            axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), fontsize=8)
-            axes.figure.savefig(picture, format="png", dpi=200)  # type: ignore[union-attr]
-        yield base64.b64encode(picture.getvalue()).decode()
+        yield picture(partial(_with_case, draw, trials, log10_lr), (4, 3.4))
 
 
 def marked(text: str, evidence: Sequence[Mapping[str, Any]]) -> Iterator[tuple[str, str]]:
@@ -119,14 +116,15 @@ def _versions() -> Iterator[str]:
             yield f"{name} {version(name)}"
 
 
-def _page(case: CaseReport, code: str) -> str:
+def _write(case: CaseReport, code: str, output: Path) -> None:
     verdict, lower, steps = case.verdict, 1, []
     trials, log10_lr = case.weight.basis.trials if case.weight.basis else None, verdict.log10_lr
     for upper, strength in SUPPORT.items():
         steps.append((f"{lower:,} to {upper:,}", strength))
         lower = upper
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    return environment.from_string(TEMPLATE.read_text("utf-8")).render(
+    write_page(
+        "case.html",
+        output,
         verdict=verdict,
         ratio=ratio,
         validation=verdict.validation and validation_in_words(verdict.validation),

@@ -118,6 +118,16 @@ class CodedText:
         return np.insert(codes, np.r_[np.flatnonzero(ends[:-1] & ~ends[1:]) + 1, len(codes)], END)
 
 
+def outline(text: str) -> Codes:
+    """Its marks, spacing and capitals, with one sign for each run of small letters or of digits."""
+    kinds = _kinds(points := characters(text))
+    kinds = np.where(kinds == UNSPACED_LETTER, LOWER, kinds)
+    goes_on = np.r_[False, kinds[1:] == kinds[:-1]][: len(kinds)] & (
+        (kinds == LOWER) | (kinds == DIGIT)
+    )
+    return np.asarray(np.where(kinds <= DIGIT, kinds, points)[~goes_on], np.uint32)
+
+
 def widespread(texts: Iterable[CodedText], count: int) -> Codes:
     """The words that occur in most texts; among equals, the more frequent."""
     codes, weights = [np.empty(0, np.uint32)], [np.empty(0)]

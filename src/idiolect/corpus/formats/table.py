@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import count
 from typing import Any
 
 import polars as pl
@@ -114,6 +115,7 @@ def _records(
         members.remark(f"dates have the {DATE_ORDERS[found]} first")
         return found
 
+    unsigned = count(1)
     for table in tables_in(members, columns, encoding):
         chosen = (f"{field} from {table.keys[place]}" for field, place in table.fields.items())
         members.remark(", ".join(chosen))
@@ -131,6 +133,8 @@ def _records(
                 yield {"dropped": UNREADABLE}
                 continue
             record = record_of(row)
+            if "author" not in table.fields:  # each unsigned text stands for itself
+                record["author"] = f"row {next(unsigned)}"
             yield record | {"time": parse_time(record.get("time") or "", order, table.where)}
         if misfits > max(1, MOST_MISFITS * rows):
             raise IdiolectError(

@@ -101,7 +101,10 @@ def _scored(corpus: CorpusPlan) -> list[Labels]:
             if method.needs_training:
                 applies = method.embeds or benchmark.metric == "auc_times_c_at_1"
             else:
-                applies = not benchmark.needs_embeddings
+                is_auto = corpus.planner.models[model].recipe == "auto"
+                applies = not benchmark.needs_embeddings and (
+                    is_auto or not benchmark.needs_vectors
+                )
             labels += [{"benchmark": name, "model": model}] * applies
     return labels
 

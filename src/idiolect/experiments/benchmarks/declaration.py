@@ -32,9 +32,17 @@ class Benchmark:
     citation: str
     # A function of `metrics.py`.
     metric: Literal[
-        "auc_times_c_at_1", "accuracy", "leave_one_out", "under_disguise", "macro_f1", "stel"
+        "auc_times_c_at_1",
+        "accuracy",
+        "leave_one_out",
+        "under_disguise",
+        "macro_f1",
+        "clustering",
+        "style_changes",
+        "stel",
     ]
     folder: str = ""  # where its files lie, in a source that holds others too
+    needs_vectors: bool = False  # of the methods without training, only `auto` has them
     needs_embeddings: bool = False  # it has no texts that a method could be fitted to
 
 

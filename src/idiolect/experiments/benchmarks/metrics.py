@@ -20,8 +20,11 @@ from idiolect.evaluation.rows import Row, notes
 from idiolect.evaluation.sides import side_vectors
 from idiolect.experiments.benchmarks.declaration import KNOWN, OUTSIDER, QUESTIONED
 from idiolect.forensic.attribution import Candidates
+from idiolect.forensic.boundaries import Solved
+from idiolect.forensic.changes import ChangeFinder
 from idiolect.forensic.evidence import Case, Evidence
-from idiolect.forensic.population import Population
+from idiolect.forensic.links import link
+from idiolect.forensic.population import Document, Population
 from idiolect.forensic.reference import Reference
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.verdicts import pan_value
@@ -126,6 +129,52 @@ def macro_f1(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
     mean = np.mean([row["score"] for row in rows])
     yield {"metric": "macro-F1", "score": mean, "total": sum(row["total"] for row in rows)}
     yield from rows
+
+
+def b_cubed(truth: NDArray[Any], found: NDArray[Any]) -> float:
+    """The F of each text's mean precision and recall: who shares its group, against its author."""
+    same, grouped = truth == truth[:, None], found == found[:, None]
+    precision, recall = (
+        np.mean((same & grouped).sum(1) / pairs.sum(1)) for pairs in (grouped, same)
+    )
+    return float(2 * precision * recall / (precision + recall))
+
+
+def clustering(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
+    """The means over problems. A true pair that is not listed counts as never found."""
+    measured = []
+    for _, problem in texts.groupby("subset", sort=False):
+        owners, groups = problem["owner"].to_numpy(), np.arange(len(problem))
+        found = link(method, {str(n): [Document(text)] for n, text in enumerate(problem["text"])})
+        for group in found.groups:
+            groups[[*map(int, group)]] = int(group[0])
+        hits = np.equal(*owners[found.links[["a", "b"]].to_numpy(int).T]).astype(bool)
+        true_pairs = (np.sum(owners == owners[:, None]) - len(owners)) / 2
+        precisions = (hits.cumsum() / np.arange(1, len(hits) + 1))[hits]
+        measured.append((b_cubed(owners, groups), precisions.sum() / max(1, true_pairs)))
+    for metric, score in zip(
+        ["B-cubed F", "mean average precision"], np.mean(measured, axis=0), strict=True
+    ):
+        yield {"metric": metric, "score": score, "total": len(measured)}
+
+
+def style_changes(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
+    """Over all the boundaries of a level. A paragraph is `same` if no change precedes it."""
+    for level, own in texts.groupby("subset", sort=False):
+        documents = {
+            role: [
+                Solved([*rows["text"]], [not same for same in rows["same"][1:]], number)
+                for number, (_, rows) in enumerate(some.groupby("owner", sort=False))
+            ]
+            for role, some in own.groupby("role")
+        }
+        finder, tested = ChangeFinder(method, documents[KNOWN]), documents[QUESTIONED]
+        found = [
+            change for document in tested for change in finder.find(document.paragraphs).changes
+        ]
+        truth = [change for document in tested for change in document.changes]
+        score = f1_score(truth, found, average="macro")
+        yield {"metric": f"macro-F1, {level}", "score": score, "total": len(truth)}
 
 
 def stel_credits(vectors: NDArray[Any]) -> dict[str, Values]:
