@@ -107,7 +107,7 @@ def test_a_packages_init_file_edited(project):
 
 def test_code_of_an_unused_format_edited(project):
     project.edit("src/idiolect/corpus/formats/mail.py", "aw|sv", "aw|sv|vs")
-    project.edit("src/idiolect/corpus/formats/mail.py", "LINES = 12", "LINES = 9")
+    project.edit("src/idiolect/corpus/mail/replies.py", "LINES = 12", "LINES = 9")
     assert project.pending() == set()
 
 

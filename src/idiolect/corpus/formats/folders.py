@@ -13,6 +13,8 @@ from idiolect.corpus.documents import html_text, office_text, parse_xml
 from idiolect.corpus.formats import mail, tei
 from idiolect.corpus.funnel import BOTS
 from idiolect.corpus.limits import LONGEST_RECORD, too_long
+from idiolect.corpus.mail.headers import read_headers
+from idiolect.corpus.mail.messages import read_body, split_messages
 from idiolect.corpus.markup import FENCED_CODE, replace, strip_asides, strip_publishers_matter
 from idiolect.corpus.records import frames_of
 
@@ -64,8 +66,8 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     for member in members:
         author = authors.get(member.path)
         if mail.recognise(member):
-            for number, message in enumerate(mail.split_messages(member.stream, member.path)):
-                header = mail.read_headers(message)
+            for number, message in enumerate(split_messages(member.stream, member.path)):
+                header = read_headers(message)
                 yield {
                     "author": author,
                     "author_name": header.name,
@@ -74,7 +76,7 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
                     "document": f"{member.path}#{number}",
                     "thread": next(iter(header.references), header.message_id),
                     "item": "mail",
-                    "text": mail.read_body(message, encoding),
+                    "text": read_body(message, encoding),
                     "dropped": BOTS if header.automatic else None,
                 }
         elif recognise(member):

@@ -1,0 +1,73 @@
+"""The messages in a file of mail, and the body of each as plain text."""
+
+import email
+import re
+from collections.abc import Iterator
+from email.message import Message
+from typing import IO
+
+from idiolect.corpus.decoding import decode
+from idiolect.corpus.documents import html_text
+from idiolect.corpus.limits import bounded_lines, read_at_most, too_long
+from idiolect.corpus.markup import ASIDE_TEXT
+
+LONGEST_MESSAGE = 1 << 27  # with its attachments
+HEADER = re.compile(rb"[!-9;-~]+:")
+ENVELOPE = re.compile(rb"From \S.*\d\d?:\d\d")
+ESCAPED_FROM = re.compile(rb">+From ")
+
+
+def split_messages(stream: IO[bytes], where: str) -> Iterator[Message]:
+    """The messages of an mbox, or the one of a message file; none if the file is not mail."""
+    first = stream.readline(LONGEST_MESSAGE).removeprefix(b"\xef\xbb\xbf")
+    while first.isspace():
+        first = stream.readline(LONGEST_MESSAGE)
+    if not first.startswith(b"From "):
+        if HEADER.match(first):
+            yield email.message_from_bytes(first + read_at_most(stream, where, LONGEST_MESSAGE))
+        return
+    lines: list[bytes] = []
+    size = 0
+    for line in bounded_lines(stream, where):
+        if (size := size + len(line)) > LONGEST_MESSAGE:
+            raise too_long(where, LONGEST_MESSAGE)
+        # Some programs leave a body's "From " unescaped, so an envelope needs its time too.
+        if ENVELOPE.match(line) and lines and lines[-1].isspace():
+            yield email.message_from_bytes(b"".join(lines))
+            lines, size = [], 0
+        else:
+            lines.append(line[1:] if ESCAPED_FROM.match(line) else line)
+    yield email.message_from_bytes(b"".join(lines))
+
+
+def _body_parts(part: Message) -> Iterator[Message]:
+    """Leaf parts, less attachments and enclosed messages, which others may have written."""
+    if part.get_content_disposition() == "attachment":
+        return
+    if part.get_content_maintype() == "text":
+        yield part
+    elif part.get_content_maintype() == "multipart" and part.is_multipart():
+        for inner in part.get_payload():
+            if isinstance(inner, Message):
+                yield from _body_parts(inner)
+
+
+def _html_as_text(page: str) -> str:
+    """With a quotation as a quoted line, so that its attribution goes too."""
+    text = html_text(page, "A message")
+    return re.sub(
+        ASIDE_TEXT,
+        lambda aside: "> " if text[aside.start() - 1 : aside.start()] in "\n" else "",
+        text,
+    )
+
+
+def read_body(message: Message, encoding: str | None = None) -> str | None:
+    parts = list(_body_parts(message))
+    for kind in ("plain", "html"):
+        for part in parts:
+            payload = part.get_payload(decode=True)
+            if part.get_content_subtype() == kind and isinstance(payload, bytes):
+                text = decode(payload, encoding or part.get_content_charset())
+                return text if kind == "plain" else _html_as_text(text)
+    return None
