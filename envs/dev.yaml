@@ -49,6 +49,8 @@ dependencies:
   - zstandard=0.25.0
   - pip
   - pip:
+      - conllu==6.2.6
+      - pypdfium2==5.16.1
       - sentence-transformers==6.3.0
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0

@@ -26,5 +26,7 @@ dependencies:
   - xlrd=2.0.2
   - pip
   - pip:
+      - conllu==6.2.6
+      - pypdfium2==5.16.1
       # Later versions download a dictionary at run time, and scores move between versions.
       - textstat==0.7.8

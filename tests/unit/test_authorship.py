@@ -88,7 +88,7 @@ def test_rounded_ids_are_refused_unless_there_are_handles(tmp_path, ids):
 def test_extra_header_rows_are_not_respondents(tmp_path, extra):
     found = read(tmp_path, table("ResponseId,author,text", *extra, "R_1,fern,one", "R_2,moss,two"))
     assert found.texts == TWO
-    assert f"passed over {len(extra)} more header rows" in found.remarks
+    assert f"passed over {len(extra)} more header rows" in "".join(found.remarks)
 
 
 def mbox(*messages):

@@ -11,40 +11,10 @@ import xlwt
 
 from idiolect.errors import IdiolectError
 from idiolect.workflow.opening import read_texts
+from support.documents import by, docx, open_document, tei
 from support.sources import read, write_source, zipped
 
 TWO = [("fern", "one"), ("moss", "two")]
-
-
-def docx(body):
-    """WordprocessingML, after ECMA-376."""
-    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-    document = f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>'
-    return zipped({"[Content_Types].xml": "<Types/>", "word/document.xml": document})
-
-
-def open_document(kind, body):
-    """After OASIS OpenDocument 1.3."""
-    names = ("office", "text", "table")
-    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in names)
-    content = (
-        f"<office:document-content {spaces}><office:body><office:{kind}>{body}</office:{kind}>"
-        "</office:body></office:document-content>"
-    )
-    return zipped(
-        {"mimetype": f"application/vnd.oasis.opendocument.{kind}", "content.xml": content}
-    )
-
-
-def tei(header, text):
-    return (
-        f'<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader>{header}</teiHeader>'
-        f"<text>{text}</text></TEI>"
-    )
-
-
-def by(*authors):
-    return f"<fileDesc><titleStmt><title>T</title>{''.join(authors)}</titleStmt></fileDesc>"
 
 
 DOCUMENTS = {

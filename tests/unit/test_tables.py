@@ -1,3 +1,5 @@
+import csv
+
 import pandas as pd
 
 from idiolect.report.tables import read_table, write_table
@@ -33,3 +35,13 @@ def test_text_stays_text(tmp_path):
     assert r"| =a\|\<b\>\_\*c\*[d\](e) \\f 5% |" in as_markdown(table)
     latex = r"=a\textbar{}\textless{}b\textgreater{}\_{*}c{*}{[}d{]}(e) \textbackslash{}f 5\% \\"
     assert latex in as_latex(table, "verification")
+
+
+def test_no_cell_starts_a_formula_wherever_a_spreadsheet_splits_the_rows(tmp_path):
+    names = ["a;=1+1", "b\t@A1", 'c;"+1', "d\n-1", "e;'=1", "=f", "g; h"]
+    table = pd.DataFrame([names, names[::-1]], columns=names)
+    write_table(table, path := tmp_path / "table.csv")
+    for delimiter in ",;\t":
+        rows = csv.reader(path.read_text().splitlines(), delimiter=delimiter)
+        assert not [cell for row in rows for cell in row if cell.startswith(tuple("=+-@"))]
+    assert read_table(path).to_dict() == table.to_dict()

@@ -54,10 +54,14 @@ def packing_of(head: bytes, suffix: str) -> str | None:
 DOCX, ODT, HTML, TEI = "a Word file", "an OpenDocument text", "a web page", "a TEI document"
 XLSX, ODS, PARQUET = "an Excel workbook", "an OpenDocument workbook", "a Parquet file"
 OLD_OFFICE, XML = "an old or locked Office file", "an XML file of an unknown kind"
+PDF, X_ARCHIVE = "a PDF file", "a part of an X archive"
+SUBTITLES, CHAT, CONLLU = "a file of subtitles", "a CHAT transcript", "a CoNLL-U treebank"
+TRANSCRIPTS = (SUBTITLES, CHAT, CONLLU)
+CUE_TIMES = r"[ \t]*(?:\d+:)?\d\d?:\d\d?(?:[.,:]\d+)?[ \t]*-->[ \t]*\d+:\d"
 KINDS_BY_BYTES = {
     PARQUET: rb"PAR1",
     OLD_OFFICE: rb"\xd0\xcf\x11\xe0",
-    "a PDF file": rb"%PDF-",
+    PDF: rb"%PDF-",
     "an RTF file": rb"\{\\rtf",
     "a 7z archive": rb"7z\xbc\xaf",
     "a RAR archive": rb"Rar!\x1a",
@@ -76,10 +80,15 @@ KINDS_BY_TEXT = {
     TEI: rf"{PROLOGUE}<(?:!doctype\s+)?(?:\w+:)?tei(?:corpus|\.2)?[\s>]",
     HTML: rf"{PROLOGUE}<(?:!doctype\s+html|html|head|body)[\s>]",
     XML: r"\s*<\?xml\s",
+    X_ARCHIVE: r"\s*(?:window\.YTD|Grailbird\.data)\.[\w.]+\s*=",
+    SUBTITLES: rf"\s*+(?:(?-i:WEBVTT)\s|(?:\d+\s+)?{CUE_TIMES})",
+    CHAT: r"\s*+(?:@(?:UTF8|PID|Font|Window|Color)[^\r\n]*+\s++)*+@Begin\s",
+    CONLLU: r"\s*+(?:#[^\r\n]*+\s++)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]+(?:[\d#]|\Z)",
 }
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
 DOS_ENCODINGS = ("cp852", "cp866", "cp737", "cp932", "gb18030", "big5", "cp949")
 COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*[{\[])")  # or a code fence, above JSON
+FILES_TO_NAME = 5
 DAMAGE = (
     EOFError,
     OSError,
@@ -141,7 +150,7 @@ class Member:
 
     @property
     def is_document(self) -> bool:
-        return self.kind in (DOCX, ODT, HTML, TEI)
+        return self.kind in (DOCX, ODT, HTML, TEI, PDF, *TRANSCRIPTS)
 
     def lines(self, encoding: str | None, declared: str | None = None) -> TextLines:
         return TextLines(self.stream, self.head, self.path, encoding, declared)
@@ -252,7 +261,7 @@ class Members:
         self.include = include
         self.current = sources[0]
         self.passed_over: dict[str, str | None] = {}  # each file, and its kind
-        self.remarks: dict[str, None] = {}  # how the files were read, each said once
+        self._remarks: dict[str, dict[str, None]] = {}  # each with the files that it is about
 
     def __iter__(self) -> Iterator[Member]:
         for source in self.sources:
@@ -274,12 +283,25 @@ class Members:
     def pass_over(self, member: Member) -> None:
         self.passed_over[member.path] = member.kind
 
-    def remark(self, text: str) -> None:
-        self.remarks[text] = None
+    def remark(self, text: str, file: str | None = None) -> None:
+        self._remarks.setdefault(text, {}).update({file: None} if file else {})
 
-    def remark_encoding(self, encoding: str) -> None:
-        if not encoding.startswith("utf-8"):
-            self.remark(f"some text is in {encoding}")
+    def remark_encoding(self, lines: TextLines) -> None:
+        if not lines.encoding.startswith("utf-8"):
+            self.remark(f"read as {lines.encoding}", lines.where)
+
+    @property
+    def remarks(self) -> list[str]:
+        """How the files were read. Each remark is made once, and names its first few files."""
+
+        def named(files: list[str]) -> str:
+            more = len(files) - FILES_TO_NAME
+            return ", ".join(files[:FILES_TO_NAME]) + f" and {more:,} more" * (more > 0)
+
+        return [
+            f"{text} ({named([*files])})" if files else text
+            for text, files in self._remarks.items()
+        ]
 
     def first_passed_over(self) -> str:
         """With what it seems to be, where that is known."""

@@ -25,6 +25,19 @@ HELD_OUT = re.compile(
     r"([\W_\d].*|set|data)?",
     re.I,
 )
+BEFORE_TITLE = [
+    re.compile(start)
+    for start in (r"(.+?)_[-\u2013\u2014]+_", r"(.+?)__", r"([^_]+?) [-\u2013\u2014]+ ")
+]
+PARTICLES = "van|von|de|der|den|del|della|des|di|da|dos|du|la|le|ten|ter|al|el|ibn|mac|mc|st"
+BEFORE_UNDERSCORE = re.compile(rf"((?:(?:{PARTICLES})_(?=[^\W\d_]))*[^_]+)_", re.I)
+# What a transcript calls people in place of their names.
+PLACEHOLDER = re.compile(
+    r"(?:speaker|spk|sp|sprecher(?:in)?|locuteur|hablante|participant|person|voice|interviewe[er]"
+    r"|respondent|informant|moderator|unknown|unidentified|int)(?:[ _-]?\d+|[ _-][a-z])?"
+    r"|[a-z][ _-]?\d{0,2}|\d{1,2}",
+    re.I,
+)
 INVISIBLE = re.compile(rf"{CONTROLS}|[\u200b\u200e\u200f]")
 
 
@@ -68,10 +81,31 @@ def _are_splits(names: Collection[str]) -> bool:
     return all(kinds) or len(kinds[0] | kinds[1]) == len(names)
 
 
+def _authors_by_file_name(paths: Collection[str]) -> dict[str, str | None]:
+    """A mark between author and title counts if most names have it. Any other ends at `_`."""
+    names = {path: path.rpartition("/")[2] for path in paths}
+    usual = [
+        start
+        for start in BEFORE_TITLE
+        if 2 * sum(bool(start.match(name)) for name in names.values()) > len(names)
+    ]
+    starts = [*usual[:1], BEFORE_UNDERSCORE]
+    return {
+        path: next((found[1] for start in starts if (found := start.match(name))), None)
+        for path, name in names.items()
+    }
+
+
+def speaker(label: str, file: str, is_local: bool = False) -> dict[str, str | None]:
+    """The author of a turn. `S1` or `Interviewer` is another person in each file."""
+    is_local = is_local or bool(PLACEHOLDER.fullmatch(label))
+    return {"author": label, "author_id": f"{file}#{label}" if is_local else None}
+
+
 def authors_by_path(paths: Collection[str], by_file_name: bool = True) -> dict[str, str | None]:
     """The first folder at which the paths part ways, other than one like `train` and `test`.
 
-    Where the files lie together, it is what comes before the first underscore of their names.
+    Where the files lie together, it is how their names begin.
     """
     folders = {path: path.split("/")[1:-1] for path in paths}
     level, shared = 0, None
@@ -84,8 +118,7 @@ def authors_by_path(paths: Collection[str], by_file_name: bool = True) -> dict[s
                 }
             shared = level
         level += 1
-    prefixes = {path: re.match(r"([^_]+)_", path.rpartition("/")[2]) for path in paths}
-    named = {path: found and found[1] for path, found in prefixes.items()}
+    named = _authors_by_file_name(paths)
     given = [*filter(None, named.values())]
     if by_file_name and 2 * len(given) > len(paths) and (shared is None or len(set(given)) > 1):
         return named

@@ -15,23 +15,26 @@ USUAL_NAMES = {
     "author": "author author_name screen_name user_screen_name username user_name user_username "
     "author_username user handle member_name speaker speaker_name writer sender from author_id "
     "user_id speaker_id reviewerid reviewer poster account name from_name sender_name from_id "
-    "sender_id user_login author_login author_handle account_acct owner_display_name owner_user_id",
+    "sender_id user_login author_login author_handle account_acct owner_display_name owner_user_id "
+    "author_display_name",
     "text": "text body content full_text tweet tweet_text message comment post speech reviewtext "
-    "review_text review utterance essay selftext",
+    "review_text review utterance essay selftext text_original text_display",
     "domain": "domain subreddit forum category genre topic channel",
     "time": "time created_at created_utc timestamp datetime date sitting_date created published "
-    "posted posted_at unixreviewtime year",
+    "posted posted_at unixreviewtime year published_at",
     "thread": "thread thread_id conversation_id link_id document document_id doc_id",
     "item": "item item_id product product_id asin",
     "price": "price",
 }
+# A Reddit post's text beside a comment's, and YouTube's HTML beside what was typed.
+SECOND_TEXTS = ("selftext", "textdisplay")
 NEEDED = ("author", "text", "item", "price")  # unless a study sets them to None
 # A column such as `speaker_id` identifies the people of `speaker` and of `speaker_name`.
 PERSON = re.compile(
     "(author|user|speaker|sender|from|member|reviewer|account|poster|writer|owner)?"
     "(|name|username|screenname|handle|login|acct|displayname|fullname|realname|nickname)"
 )
-ID_ENDINGS = ("idstr", "id", "userid")
+ID_ENDINGS = ("idstr", "id", "userid", "channelidvalue", "channelid")
 HANDLES = ("username", "screenname", "handle", "login", "acct")  # no two people have the same
 
 
@@ -83,7 +86,7 @@ def choose_columns(keys: Cells, columns: Columns, where: str) -> dict[str, int]:
         wanted, taken = columns[field], [keys[place] for place in chosen.values()]
         free = [key for key in keys if wanted != AUTO or key not in taken]
         found = find_columns(free, field, wanted)
-        rivals = [key for key in found if key != "selftext"]  # a Reddit post's, beside a comment's
+        rivals = [key for key in found if bare(key) not in SECOND_TEXTS]
         if field == "text" and len(rivals) > 1 and found[0] != "text":
             raise IdiolectError(
                 f"In {where} the text may be {' or '.join(found)}. {_advice(field)}"

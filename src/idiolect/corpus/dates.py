@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
+from itertools import product
 from typing import cast
 
-from babel.dates import get_month_names
+from babel.dates import get_day_names, get_month_names
 from dateutil import parser
 
 from idiolect.errors import IdiolectError
@@ -32,9 +33,27 @@ def month_names() -> dict[str, int]:
     return {name: min(numbers) for name, numbers in meanings.items() if len(numbers) == 1}
 
 
+@cache
+def _weekdays() -> dict[str, set[int]]:
+    meanings = defaultdict(set)
+    for language, width in product(LANGUAGES, ("wide", "abbreviated", "short")):
+        for number, name in get_day_names(width, "format", language).items():  # type: ignore[arg-type]
+            meanings[name.casefold().rstrip(".")].add(number)
+    return meanings
+
+
 MISSING = {"", "-", "na", "n/a", "nan", "nat", "none", "null", "unknown", "#n/a"}
 TWITTER_TIME = "%a %b %d %H:%M:%S %z %Y"
-YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)(.*)", re.S)
+CLOCK = r"(\d\d?)(?:[:.]| ?h ?)(\d\d)(?:[:.](\d\d(?:\.\d+)?))?(?!\d)"
+# Words, such as a weekday, and a time of day may come before the date.
+YEAR_LAST = re.compile(
+    r"(?P<before>\D*(?:\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?(?![./-]?\d)\D+|\d\d? ?[apAP][mM]\D+)??)"
+    r"(?P<first>\d\d?)(?P<mark>[./-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<last>\d{4}|\d\d)(?!\d)"
+    r"(?P<after>(?!.*\d[./-]\d\d?[./-]\d{4}).*)",
+    re.S,
+)
+PARTS = ("first", "second", "last")
+FILLERS = re.compile(r"(?i)\b(?:uhr|um|klo?|às?|a las|alle|ore|om|uur|godz|h)\b\.?|[()\[\]|@]")
 EXCEL_EPOCH, UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
 ADVICE = ", or leave the times out with --time-column none (`columns.time: null` in a study)"
 DATE_ORDERS = {"dmy": "day", "mdy": "month", "ymd": "year"}  # and what each has first
@@ -42,17 +61,15 @@ COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  #
 
 
 def _date(match: re.Match[str], order: str) -> datetime:
-    written = match[1], match[3], match[4]
-    parts = dict(
-        zip("dmy" if order == "ymd" and len(match[4]) == 4 else order, written, strict=True)
-    )
+    order = "dmy" if order == "ymd" and len(match["last"]) == 4 else order
+    parts = dict(zip(order, match.group(*PARTS), strict=True))
     year = parts["y"] if len(parts["y"]) == 4 else datetime.strptime(parts["y"], "%y").year
     return datetime(int(year), int(parts["m"]), int(parts["d"]))
 
 
 def _has_year_first(matches: list[re.Match[str]], advice: str) -> bool:
     """Of dates like 21-11-07. A day read as a year scatters a column's dates over decades."""
-    if not matches or any(len(match[1]) != 2 or len(match[4]) != 2 for match in matches):
+    if not matches or any(len(match["first"]) != 2 or len(match["last"]) != 2 for match in matches):
         return False
     spans = {}
     for order in DATE_ORDERS:
@@ -63,10 +80,14 @@ def _has_year_first(matches: list[re.Match[str]], advice: str) -> bool:
     if by_year is None or otherwise is None:
         return by_year is not None
     # With slashes or full stops the year is nearly always last, so it takes more to show otherwise.
-    dashes = matches[0][2] == "-"
-    if 3 * by_year < otherwise and (dashes or len({match.group(1, 3, 4) for match in matches}) > 4):
+    dashes = matches[0]["mark"] == "-"
+    if 3 * by_year < otherwise and (dashes or len({match.group(*PARTS) for match in matches}) > 4):
         return True
-    if dashes and by_year <= 3 * otherwise and any(match[1] != match[4] for match in matches):
+    if (
+        dashes
+        and by_year <= 3 * otherwise
+        and any(match["first"] != match["last"] for match in matches)
+    ):
         raise IdiolectError(
             f"The date {matches[0][0]} may have its year first or last. Say which with "
             f"--date-order ymd, dmy or mdy (`date_order` in a study){advice}."
@@ -74,16 +95,32 @@ def _has_year_first(matches: list[re.Match[str]], advice: str) -> bool:
     return False
 
 
+def _fits_its_weekday(match: re.Match[str], order: str) -> bool:
+    words = re.findall(r"[^\W\d]+(?:-feira)?", f"{match['before']} {match['after']}".casefold())
+    named = {day for word in words for day in _weekdays().get(word, ())}
+    with suppress(ValueError):
+        return _date(match, order).weekday() in named
+    return False
+
+
+def is_index(values: Iterable[str]) -> bool:
+    """Whether a column holds only numbers, of which some are too small to be a year."""
+    given = [value for value in values if value.lower() not in MISSING]
+    numbers = [float(value) for value in given if re.fullmatch(r"\d+(\.\d+)?", value)]
+    small = {number for number in numbers if number < 1000}
+    return len(numbers) == len(given) and bool(small) and max(numbers) < 1e7
+
+
 def infer_order(values: Iterable[str], advice: str = ADVICE) -> str:
     """One of `DATE_ORDERS`, from a column's dates that can be read one way only."""
-    days = {match.group(1, 2, 3, 4): match for match in map(YEAR_LAST.match, values) if match}
+    days = {match.group("mark", *PARTS): match for match in map(YEAR_LAST.match, values) if match}
     if _has_year_first([*days.values()], advice):
         return "ymd"
     shown: dict[str, str] = {}
     for match in days.values():
-        first, second = int(match[1]), int(match[3])
+        first, second = int(match["first"]), int(match["second"])
         # Only countries that put the day first write dates with full stops.
-        order = "mdy" if second > 12 else "dmy" if first > 12 or match[2] == "." else None
+        order = "mdy" if second > 12 else "dmy" if first > 12 or match["mark"] == "." else None
         if first != second:
             shown.setdefault(order or "either", match[0])
     if "dmy" in shown and "mdy" in shown:
@@ -92,6 +129,13 @@ def infer_order(values: Iterable[str], advice: str = ADVICE) -> str:
             f"Write them one way{advice}."
         )
     if list(shown) == ["either"]:
+        fitting = [
+            order
+            for order in ("dmy", "mdy")
+            if all(_fits_its_weekday(match, order) for match in days.values())
+        ]
+        if len(fitting) == 1:
+            return fitting[0]
         raise IdiolectError(
             f"The date {shown['either']} may have its day or its month first. Say which with "
             f"--date-order dmy or mdy (`date_order` in a study){advice}."
@@ -122,10 +166,16 @@ def _from_words(written: str) -> datetime:
 
     english = re.sub(r"[^\W\d_]{3,}", in_english, written.replace("\u202f", " "))
     with warnings.catch_warnings(action="ignore"):  # an unknown zone's name: a few hours' error
-        one, other = (parser.parse(english, default=datetime(year, 1, 1)) for year in (2000, 2004))
+        one = parser.parse(english, default=datetime(2000, 1, 1))
+        year_first = re.search(r"\d{4}\W+\d\d?\W+\d\d?(?![\d:])|\d{8}", english)
+        other = parser.parse(english, default=datetime(2004, 1, 1), dayfirst=not year_first)
     if one != other:
-        raise ValueError("it has no year")
+        raise ValueError("it has no year, or does not show which number is the month")
     return cast(datetime, one)
+
+
+def _with_colons(clock: re.Match[str]) -> str:
+    return ":".join(filter(None, clock.groups()))
 
 
 def _parse(written: str, order: Callable[[], str]) -> datetime:
@@ -137,7 +187,12 @@ def _parse(written: str, order: Callable[[], str]) -> datetime:
         ).strip()
     if match := YEAR_LAST.match(written):
         date = _date(match, order())
-        return _from_words(f"{date.date()} {match[5].lstrip(', T')}") if match[5] else date
+        before = re.search(r"(?i)\d[\d:. h]*(?:[ap]\.? ?m\b\.?)?", match["before"])
+        rest = f"{before[0] if before else ''} {re.sub(r'^[, T-]+(?=.?[0-9])', '', match['after'])}"
+        if not re.search(r"\d", rest):  # a weekday at most
+            return date
+        clock = re.sub(CLOCK, _with_colons, rest, count=1)
+        return _from_words(f"{date.date()} {FILLERS.sub(' ', clock)}")
     for parse in (datetime.fromisoformat, lambda text: datetime.strptime(text, TWITTER_TIME)):
         with suppress(ValueError):
             return parse(written)

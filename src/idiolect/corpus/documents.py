@@ -1,14 +1,13 @@
-"""The running text of a web page, a Word or OpenDocument file, or an XML document."""
+"""The running text of a web page or an XML document."""
 
 import re
-import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any
 
 from lxml import etree
 
-from idiolect.corpus.archives import Member
 from idiolect.corpus.limits import LONGEST_XML, read_at_most
 from idiolect.corpus.markup import CLOSE_ASIDE, OPEN_ASIDE
 from idiolect.errors import IdiolectError
@@ -16,6 +15,7 @@ from idiolect.errors import IdiolectError
 # libxml2 refuses entities that multiply and elements over 256 deep. It opens no other file.
 SAFE: dict[str, Any] = {"resolve_entities": "internal", "no_network": True, "load_dtd": False}
 SAFE |= {"remove_comments": True, "remove_pis": True}
+SAFE |= {"collect_ids": False}  # or a repeated `xml:id` would be an error
 # What an element is to the text: a paragraph, text whose spacing counts, no part of the text, or
 # someone else's words, within a line or as a paragraph. Any other role is what it stands for.
 BLOCK, VERBATIM, HIDDEN, ASIDE, BLOCK_ASIDE = "block", "verbatim", "hidden", "aside", "block aside"
@@ -35,18 +35,13 @@ HTML = {"br": "\n", "td": SPACE, "th": SPACE} | roles(
     aside="code del",
     block_aside="blockquote nav footer aside",
 )
-WORD = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"} | roles(
-    block="p",
-    verbatim="t",
-    hidden="pPr rPr Fallback instrText delInstrText positionH positionV sizeRelH sizeRelV rt",
-    aside="del moveFrom",
+# The classes and roles that Project Gutenberg, Wikisource and EPUB give to a page's number.
+PAGE_NUMBER = re.compile(
+    r"(?i)(?:page?|pg|line)[-_]?(?:num|no\b|break)|(?<!\S)(?:pb|pn|pg|page|newpage|folio)(?!\S)"
 )
-OPEN_DOCUMENT = {"line-break": "\n", "tab": "\t"} | roles(
-    block="p h",
-    hidden="tracked-changes table-of-content forms title desc creator date note-citation "
-    "binary-data ruby-text",
-    aside="annotation note",
-)
+PAGE_NUMBER_ATTRIBUTES = ("class", "role", "epub:type")
+NOT_DISPLAYED = re.compile(r"(?i)display\s*:\s*none")
+LONGEST_PAGE_NUMBER = 24
 
 
 def name_of(element: Element) -> str:
@@ -113,7 +108,16 @@ def text_of(root: Element, role_of: Role) -> str:
         f"[{SPACE}{EDGE}]+", lambda gap: EDGE if EDGE in gap[0] else SPACE, "".join(pieces)
     )
     text = re.sub(f"{SPACE}?\n[{SPACE}{EDGE}]?|{EDGE}", "\n", text)
-    return text.replace(SPACE, " ").strip()
+    return text.replace(SPACE, " ").replace(CLOSE_ASIDE + OPEN_ASIDE, "").strip()
+
+
+def _is_page_number(element: Element) -> bool:
+    """A class such as `pagebreak` may also be that of a whole chapter, which starts a page."""
+    if not PAGE_NUMBER.search(" ".join(element.get(key, "") for key in PAGE_NUMBER_ATTRIBUTES)):
+        return False
+    text = "".join(islice(element.itertext(), LONGEST_PAGE_NUMBER)).strip()
+    is_number = re.search(r"(?i)\d|\b[ivxlc]+\W*$", text)
+    return len(text) <= LONGEST_PAGE_NUMBER and bool(is_number)
 
 
 def html_text(page: str, where: str, more_roles: Mapping[str, str] | None = None) -> str:
@@ -128,24 +132,10 @@ def html_text(page: str, where: str, more_roles: Mapping[str, str] | None = None
         raise IdiolectError(f"{where} has HTML that is nested too deeply to be read.")
     if root is None:
         return ""
-    return text_of(root, lambda tag: known.get(f".{tag.get('class')}") or known.get(tag.tag))
 
+    def role_of(element: Element) -> str | None:
+        if _is_page_number(element) or NOT_DISPLAYED.search(element.get("style", "")):
+            return ASIDE
+        return known.get(f".{element.get('class')}") or known.get(element.tag)
 
-def open_document_role(element: Element) -> str | None:
-    if name_of(element) == "s":
-        count = attributes_of(element).get("c", "1")
-        return " " * min(int(count[:4]) if count.isdecimal() else 1, 200)
-    return OPEN_DOCUMENT.get(name_of(element))
-
-
-def office_text(member: Member) -> str:
-    """The body alone: headers, footers, and Word's comments and footnotes lie in other parts."""
-    with zipfile.ZipFile(member.stream) as package:
-        main = re.compile(r"word/document\d*\.xml|content\.xml")
-        if not (part := next(filter(main.fullmatch, package.namelist()), None)):
-            raise IdiolectError(f"{member.path} is damaged: it has no text part.")
-        with package.open(part) as stream:
-            root = parse_xml(stream, member.path)
-    if part == "content.xml":
-        return "\n".join(text_of(body, open_document_role) for body in root.iterfind("{*}body"))
-    return text_of(root, lambda element: WORD.get(name_of(element)))
+    return text_of(root, role_of)

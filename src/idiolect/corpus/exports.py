@@ -84,7 +84,7 @@ class Export:
         members: Members,
         takes: Callable[[Member], bool],
         encoding: str | None = None,
-        values_of: Callable[[Member], Iterable[Any]] | None = None,
+        values_of: Callable[[Member], Iterable[Any] | None] = lambda member: None,
     ) -> Iterator[pl.DataFrame]:
         """The files that it `takes` are JSON, unless `values_of` reads them."""
 
@@ -97,10 +97,10 @@ class Export:
                     PurePosixPath(member.path).parent.name,
                     json_lines_of(member, encoding),
                 )
-                for value in values_of(member) if values_of else json_values(lines):
+                for value in values_of(member) or json_values(lines):
                     for record in [None] if value is None else self._records(value):
                         yield self._row(record, member, folder)
-                members.remark_encoding(lines.encoding)
+                members.remark_encoding(lines)
 
         return frames_of(rows())
 

@@ -58,6 +58,12 @@ GUTENBERG = (
     r"(?i)\A(?:\s*(?:produced|transcribed|(?:this )?e-?(?:text|book) (?:was )?"
     r"(?:prepared|produced)) (?:by|from)\b(?:[^\n]+\n)+)+",
 )
+# A blog's settings, in YAML or TOML. Prose between two rules does not begin with a key.
+FRONT_MATTER = (
+    r"""\A\s*(?:---[ \t]*\n(?:\s*#.*\n)*\s*["']?[\w.-]+["']?[ \t]*:\s(?s:.*?)(?m:^)(?:---|\.\.\.)"""
+    r"""|\+\+\+[ \t]*\n(?:\s*#.*\n)*\s*(?:\[|["']?[\w.-]+["']?[ \t]*=)(?s:.*?)\n\+\+\+)"""
+    r"[ \t]*(?:\n|\z)"
+)
 # The word boundary is ASCII's: Unicode's makes the search of a book fifty times slower.
 EDITORS_NOTE = (
     r"(?i) ?\[(?:(?:transcriber|editor|translator)\W{0,2}s?\W? notes?(?-u:\b)|illustration:|"
@@ -137,7 +143,7 @@ def strip_asides(texts: pl.Series) -> pl.Series:
 
 
 def strip_publishers_matter(texts: pl.Series) -> pl.Series:
-    """What Project Gutenberg puts before and after a book, and an editor's notes in brackets."""
+    """What Project Gutenberg puts around a book, a blog's settings, and an editor's notes."""
 
     def strip(books: pl.Series) -> pl.Series:
         for matter in GUTENBERG:
@@ -146,4 +152,5 @@ def strip_publishers_matter(texts: pl.Series) -> pl.Series:
 
     # A note that is a paragraph takes its empty lines with it.
     notes = rf"(?m)^[ \t]*(?:{EDITORS_NOTE})[ \t]*\n+|{EDITORS_NOTE}"
+    texts = replace(texts, FRONT_MATTER, "")
     return replace(change_where(texts, "(?i)project gutenberg", strip), notes, "")

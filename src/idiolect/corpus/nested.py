@@ -1,6 +1,8 @@
 """Finding the records of a JSON file, however deep they lie, and making them a table's rows."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +14,10 @@ Flat = dict[str, Any]
 Place = tuple[str, ...]  # the keys that lead to a record
 Lineage = tuple[tuple[Place, Flat], ...]  # a record, after all the objects that hold it
 Layout = dict[str, tuple[int, str]]  # for each column, its level in the lineage and its key there
+# Keys under which a record cites others, and keys under which even a single object is a reply.
+CITED = re.compile(r"quot|referenc|retweet|reblog|repost|attach|embed|parent|reply_?to|edit", re.I)
+REPLIES = re.compile(r"repl(y|ies)|answers?|responses?|child(ren)?|comments", re.I)
+SHARED_BY_REPLIES = ("domain", "thread", "item", "price")
 
 
 def _is_collection(value: Any) -> bool:
@@ -37,20 +43,20 @@ def _flat(record: Flat, prefix: str = "", depth: int = 0) -> Flat:
 
 def _walk(
     value: Any, stops: Collection[Place], place: Place = (), above: Lineage = (), depth: int = 0
-) -> Iterator[Lineage]:
-    """Every object that could be a record. Those at `stops` are not looked into."""
+) -> Iterator[tuple[Lineage, Any]]:
+    """Each possible record, after its lineage. Those at `stops` are not looked into."""
     if depth > DEEPEST:
         return
     if _is_collection(value):
         for entry in value.values() if isinstance(value, dict) else value:
             yield from _walk(entry, stops, place, above, depth + 1)
     elif isinstance(value, dict):
-        yield (lineage := (*above, (place, _flat(value))))
+        yield (lineage := (*above, (place, _flat(value)))), value
         for key, inner in value.items() if place not in stops else ():
             if isinstance(inner, dict | list):
                 yield from _walk(inner, stops, (*place, key), lineage, depth + 1)
     elif place in stops:
-        yield (*above, (place, {}))
+        yield (*above, (place, {})), value
 
 
 def _holds(key: str, field: str, columns: Columns) -> bool:
@@ -104,7 +110,61 @@ def _layouts(samples: dict[Place, Flat], columns: Columns) -> dict[Place, Layout
 
     found = {place: layout for place in samples if (layout := _layout(place, samples, columns))}
     best = max(map(rank, found), default=None)
-    return {place: layout for place, layout in found.items() if rank(place) == best}
+    chosen = {place: layout for place, layout in found.items() if rank(place) == best}
+
+    def own_keys(place: Place) -> tuple[object, ...]:
+        return tuple(_key_of(f, columns.get(f), place, samples[place]) for f in ("author", "text"))
+
+    # What opens a thread lies in no list, but has the same keys as its replies.
+    alike = {own_keys(place) for place in chosen if rank(place)[1]}
+    return {
+        place: layout
+        for place, layout in found.items()
+        if place in chosen or (own_keys(place) in alike and not any(map(CITED.search, place)))
+    }
+
+
+def _reply_reader(layout: Layout, columns: Columns) -> Callable[[Any, Flat], Iterator[Flat]]:
+    """Finds the rows of the replies within a record, under any key and at any depth."""
+    by_column = {column_key(name): name for name in layout}
+    name_of = {
+        field: by_column[found[0]]
+        for field, wanted in columns.items()
+        if (found := find_columns([*by_column], field, wanted))
+    }
+    text_key = layout[name_of["text"]][1] if "text" in name_of else None
+
+    @lru_cache(1 << 10)
+    def keys_of_reply(keys: tuple[str, ...]) -> dict[str, str]:
+        """For each column, its key in an object that has these. Empty if that is no reply."""
+        own = {name: key for name, (_, key) in layout.items() if key in keys}
+        is_like_record = 2 * len(own) > len(keys) > 1
+        others = dict.fromkeys(key for key in keys if key != "name")  # tags and files have one too
+        for field, name in name_of.items():
+            if name not in own and (found := _key_of(field, columns[field], (), others)):
+                own[name] = found[1]
+        is_signed = name_of.get("author") in own or is_like_record
+        return own if name_of.get("text") in own and is_signed else {}
+
+    def replies(record: Any, row: Flat) -> Iterator[Flat]:
+        shared = {name_of[f]: row.get(name_of[f]) for f in SHARED_BY_REPLIES if f in name_of}
+        waiting = [(record, False)]  # each value, and whether it could be a reply
+        while waiting:
+            value, is_listed = waiting.pop()
+            if isinstance(value, list):
+                waiting += [(entry, True) for entry in reversed(value)]
+            elif isinstance(value, dict):
+                if is_listed and (own := keys_of_reply(tuple(flat := _flat(value)))):
+                    yield shared | {name: flat[key] for name, key in own.items()}
+                    is_listed = False
+                is_listed = is_listed or (value is not record and _is_collection(value))
+                waiting += [
+                    (inner, is_listed or bool(REPLIES.fullmatch(key)))
+                    for key, inner in reversed(value.items())
+                    if isinstance(inner, dict | list) and key != text_key and not CITED.search(key)
+                ]
+
+    return replies
 
 
 def _joined(value: Any) -> Any:
@@ -141,7 +201,7 @@ def record_rows(values: Iterator[Any], columns: Columns, given: Cells) -> Iterat
     }
     samples: dict[Place, Flat] = {(): {}}
     for stops in ([()], []):  # most files have their records at the top
-        for *_, (place, flat) in _walk(first, stops):
+        for (*_, (place, flat)), _ in _walk(first, stops):
             samples.setdefault(place, {}).update(flat)
         if layouts := _layouts(samples, sought):
             break
@@ -152,13 +212,15 @@ def record_rows(values: Iterator[Any], columns: Columns, given: Cells) -> Iterat
     header = list(dict.fromkeys(name for layout in layouts.values() for name in layout))
     yield [*map(as_text, header)]
     texts = {name for name in header if _holds(name, "text", columns)}
+    replies = {place: _reply_reader(layout, columns) for place, layout in layouts.items()}
     for value in chain(first, values):
         if not isinstance(value, dict | list):
             yield None
             continue
-        for lineage in _walk(value, layouts):
+        for lineage, found in _walk(value, layouts):
             place, flat = lineage[-1]
             if layout := layouts.get(place):
                 row = {name: lineage[level][1].get(key) for name, (level, key) in layout.items()}
-                row |= {name: _joined(row.get(name)) for name in texts}
-                yield [as_text(row.get(name)) for name in header] if flat else None
+                for cells in chain([row], replies[place](found, row)):
+                    cells |= {name: _joined(cells.get(name)) for name in texts}
+                    yield [as_text(cells.get(name)) for name in header] if flat else None

@@ -129,7 +129,7 @@ def read_records(
                 f"and a text in the {source_format} format.{unread} Check `format` and `include`."
             )
     log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]).translate(ESCAPED))
-    return list(members.remarks)
+    return members.remarks
 
 
 def count_parts(

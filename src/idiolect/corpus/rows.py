@@ -19,8 +19,9 @@ from idiolect.corpus.decoding import TextLines, decode, well_formed
 from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, too_long
 from idiolect.errors import IdiolectError
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 LINES_FOR_HEADER, LINES_FOR_QUOTING = 50, 2000
+SPACED_HEADER = re.compile(r'"[^"]*" "')
 
 
 def _header_line(lines: list[str], delimiter: str, is_header: Callable[[Cells], bool]) -> int:
@@ -40,6 +41,32 @@ def _is_unquoted(lines: list[str]) -> bool:
     return len({len(cells) for cells in rows}) == 1 and any(
         not cell[1:].endswith('"') or '"' in cell[1:-1].replace('""', "") for cell in opened
     )
+
+
+def _as_standard_csv(lines: Iterable[str]) -> Iterator[str]:
+    """R's `write.table` puts a backslash before a quotation mark, and a bare NA for no value."""
+    within = 0  # a quoted cell
+    for line in lines:
+        pieces = line.replace('\\"', '""').split('"')
+        pieces[within::2] = [re.sub(r"\bNA\b", '""', piece) for piece in pieces[within::2]]
+        within = (within + len(pieces) - 1) % 2
+        yield '"'.join(pieces)
+
+
+def _has_row_names(lines: list[str], delimiter: str) -> bool:
+    """R's `write.table` gives them no heading, so that each row is a cell longer than the header.
+
+    So is a row with a stray comma, but that is neither quoted nor numbered.
+    """
+    is_quoted = "".join(lines[:1]).startswith('"')
+    quote = '"' if is_quoted else None
+    reader = csv.reader(_as_standard_csv(lines), delimiter=delimiter, quotechar=quote)
+    with suppress(csv.Error, ValueError):
+        header, *rows = filter(any, islice(reader, LINES_FOR_HEADER))
+        names = {row[0] for row in rows if is_quoted or row[0].isdecimal()}
+        is_longer = all(len(row) == len(header) + 1 for row in rows)
+        return is_longer and len(names) == len(rows) and any(row[-1] for row in rows)
+    return False
 
 
 def _parsed(lines: Iterable[str], where: str, above: int, **dialect: object) -> Iterator[Cells]:
@@ -69,15 +96,26 @@ def delimited_rows(
     csv.field_size_limit(LONGEST_RECORD)
     rest = iter(text)
     lines = list(islice(rest, LINES_FOR_QUOTING))
-    starts = {delimiter: _header_line(lines, delimiter, is_header) for delimiter in DELIMITERS}
+    # Prose has spaces too, so they count only between the quoted names that R writes.
+    marks = [mark for mark in DELIMITERS if mark != " " or SPACED_HEADER.match("".join(lines[:1]))]
+    starts = {delimiter: _header_line(lines, delimiter, is_header) for delimiter in marks}
     sample = "".join(lines[:LINES_FOR_HEADER])
     delimiter = min(starts, key=lambda mark: (starts[mark], -sample.count(mark)))
     if (above := starts[delimiter]) == LINES_FOR_HEADER:
-        first = next((line for line in lines if any(mark in line for mark in DELIMITERS)), "")
-        delimiter = max(DELIMITERS, key=first.count)
-    unquoted = delimiter == "\t" and _is_unquoted(lines[above:])
+        first = next((line for line in lines if any(mark in line for mark in marks)), "")
+        delimiter = max(marks, key=first.count)
+    named_rows = _has_row_names(lines[above:], delimiter)
+    body: Iterable[str] = chain(lines[above:], rest)
+    escaped = re.search(rf'\\"[^"{delimiter}\r\n]', "".join(lines))
+    is_quoted = "".join(lines[above : above + 1]).startswith('"')
+    from_r = is_quoted and bool(named_rows or escaped or delimiter == " ")
+    if from_r:
+        body = _as_standard_csv(body)
+    unquoted = delimiter == "\t" and not from_r and _is_unquoted(lines[above:])
     quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
-    rows = _parsed(chain(lines[above:], rest), where, above, delimiter=delimiter, quoting=quoting)
+    rows = _parsed(body, where, above, delimiter=delimiter, quoting=quoting)
+    if named_rows:
+        rows = chain([["", *next(rows)]], rows)
     return chain((line.split(delimiter) for line in lines[:above]), rows), DELIMITERS[delimiter]
 
 
@@ -134,7 +172,7 @@ def _json_value(text: str) -> Any:
         return None
 
 
-def _whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
+def whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
     whole = io.StringIO()
     for line in lines:
         if whole.write(line) and whole.tell() > LONGEST_ARRAY:
@@ -159,5 +197,5 @@ def json_values(text: TextLines) -> Iterator[Any]:
     by_line = any(line.startswith("{") and _json_value(line) for line in start[:5])
     if opens == "[" or (opens == "{" and not by_line):
         unfenced = (line for line in chain(start, lines) if not line.startswith("```"))
-        return _whole_values(unfenced, text.where)
+        return whole_values(unfenced, text.where)
     return map(_json_value, chain(first, lines))

@@ -18,6 +18,7 @@ from idiolect.corpus.columns import (
     is_header,
     no_header,
 )
+from idiolect.corpus.dates import is_index
 from idiolect.corpus.limits import LONGEST_RECORD, too_long
 from idiolect.corpus.nested import record_rows
 from idiolect.corpus.rows import (
@@ -67,9 +68,9 @@ def _partitions(path: str) -> dict[str, str]:
     }
 
 
-def _sheets(
+def sheets_of(
     member: Member,
-    members: Members,
+    remark: Callable[[str], None],
     columns: Columns,
     encoding: str | None,
     heads: Callable[[Cells], bool],
@@ -79,18 +80,18 @@ def _sheets(
     if member.kind in WORKBOOKS:
         for title, sheet in workbook_sheets(member):
             yield f"{member.path} (sheet {title})", sheet
-        members.remark(f"read as {WORKBOOKS[member.kind or '']}")
+        remark(f"read as {WORKBOOKS[member.kind or '']}")
     elif member.kind == PARQUET:
         yield member.path, record_rows(parquet_records(member), columns, given)
-        members.remark("read as Parquet")
+        remark("read as Parquet")
     elif is_json(member):
         lines = json_lines_of(member, encoding)
         yield member.path, record_rows(json_values(lines), columns, given)
-        members.remark(f"read as JSON, {lines.encoding}")
+        remark(f"read as JSON, {lines.encoding}")
     else:
         rows, delimiter = delimited_rows(lines := member.lines(encoding), member.path, heads)
         yield member.path, rows
-        members.remark(f"read as text separated by {delimiter}, {lines.encoding}")
+        remark(f"read as text separated by {delimiter}, {lines.encoding}")
 
 
 def _labels_columns(row: Cells | None, header: Cells) -> bool:
@@ -104,11 +105,11 @@ def _labels_columns(row: Cells | None, header: Cells) -> bool:
     return marked or len(alike - {""}) > 1 or bool(alike & SURVEY_LABELS)
 
 
-def _below_labels(rows: Rows, header: Cells, members: Members) -> Rows:
+def _below_labels(rows: Rows, header: Cells, members: Members, where: str) -> Rows:
     first = list(islice(rows, 2))
     extra = max((n for n, row in enumerate(first, 1) if _labels_columns(row, header)), default=0)
     if extra:
-        members.remark(f"passed over {extra} more header rows")
+        members.remark(f"passed over {extra} more header rows", where)
     return chain(first[extra:], rows)
 
 
@@ -148,7 +149,8 @@ def _with_sound_authors(table: Table, named: bool, members: Members) -> Table:
     if "author_id" in fields and (named or bare(keys[fields["author"]]).endswith(HANDLES)):
         place = fields["author_id"]
         if _rounded_id([row[place] for row in first if row]):
-            members.remark(f"the ids in {keys[fields.pop('author_id')]} were rounded, and not used")
+            key = keys[fields.pop("author_id")]
+            members.remark(f"the ids in {key} were rounded, and not used", table.where)
     place = fields.get("author_id", fields["author"])
     holds_ids = bare(keys[place]).endswith(("id", "idstr"))
 
@@ -169,6 +171,17 @@ def _with_sound_authors(table: Table, named: bool, members: Members) -> Table:
             yield row
 
     return Table(table.where, keys, fields, checked())
+
+
+def _without_an_index_for_time(table: Table, members: Members) -> Table:
+    """A `timestamp` may only count the turns, or the seconds since a recording began."""
+    if (place := table.fields.get("time")) is None:
+        return table
+    fields, first = dict(table.fields), list(islice(table.rows, ROWS_FOR_IDS))
+    if is_index([row[place] for row in first if row]):
+        key = table.keys[fields.pop("time")]
+        members.remark(f"the numbers in {key} are no dates, and not used", table.where)
+    return Table(table.where, table.keys, fields, chain(first, table.rows))
 
 
 def _no_table(member: Member, above: list[Cells], columns: Columns, where: str) -> IdiolectError:
@@ -211,18 +224,19 @@ def _tables_of(
     def heads(cells: Cells) -> bool:
         return any(cells) and is_header([*cells, *partitions], columns)
 
-    for where, rows in _sheets(member, members, columns, encoding, heads):
+    for where, rows in sheets_of(member, members.remark, columns, encoding, heads):
         above: list[Cells] = []
         for cells in islice(rows, LINES_FOR_HEADER):
             if cells and heads(cells):
                 if titles := sum(bool("".join(row).strip()) for row in above):
-                    members.remark(f"passed over {titles} rows above the header")
+                    members.remark(f"passed over {titles} rows above the header", where)
                 added = {key: value for key, value in partitions.items() if key not in cells}
                 keys, ragged = [*map(column_key, [*cells, *added])], member.kind in WORKBOOKS
-                below = _below_labels(rows, cells, members)
+                below = _below_labels(rows, cells, members, where)
                 fitted = _fitted(below, cells, ragged, [*added.values()], where)
                 table = Table(where, keys, choose_columns(keys, columns, where), fitted)
                 named = bare(columns["author"] or "") == bare(keys[table.fields["author"]])
+                table = _without_an_index_for_time(table, members)
                 yield _with_sound_authors(table, named and columns["author"] != AUTO, members)
                 break
             above.append(cells or [])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from idiolect.config.checks import existing
-from idiolect.corpus.archives import Members
+from idiolect.corpus.archives import X_ARCHIVE, Members
 from idiolect.corpus.formats import folders
 from idiolect.corpus.reading import frames_from
 from idiolect.corpus.records import conform
@@ -19,6 +19,11 @@ def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
     members = Members([existing(str(path), "the text") for path in paths])
     frames = frames_from(members, lambda files: folders.read(files, encoding))
     texts = [text for frame in frames for text in folders.clean(conform(frame)) if text]
+    if part := next((path for path, kind in members.passed_over.items() if kind == X_ARCHIVE), ""):
+        raise IdiolectError(
+            f"{part} is {X_ARCHIVE}, which is a corpus and not a text. Write out its tweets with "
+            "`idiolect inspect --export`, and save those that you need as a .txt file."
+        )
     if members.passed_over and not texts:
         raise IdiolectError(
             f"{members.first_passed_over()}, is not plain text or a document that can be read. "

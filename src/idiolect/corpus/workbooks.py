@@ -20,12 +20,12 @@ from idiolect.corpus.documents import (
     Element,
     attributes_of,
     name_of,
-    open_document_role,
     stream_xml,
     text_of,
 )
 from idiolect.corpus.limits import LONGEST_ARRAY, read_at_most
 from idiolect.corpus.markup import ASIDE_TEXT
+from idiolect.corpus.office import open_document_role
 from idiolect.corpus.rows import as_text, unless_damaged
 from idiolect.errors import IdiolectError
 

@@ -11,31 +11,31 @@ import pandas as pd
 from idiolect.corpus.words import CONTROLS
 from idiolect.evaluation.rows import RESAMPLES, Row, notes
 
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet would run a text that starts like a formula. One that splits rows at semicolons or
+# tabs starts cells within ours, whatever their quotation marks.
+CELL_START, FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"""(?=["']*[=+@\t\r-])"""
 
 
 def _written(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(f"{cell:.6g}"))
     if isinstance(cell, str):
-        cell = re.sub(CONTROLS, "", cell)
-    # A spreadsheet would run a text that starts like a formula.
-    if isinstance(cell, str) and cell.lstrip("'").startswith(FORMULA_STARTS):
-        return f"'{cell}"
+        return re.sub(CELL_START + FORMULA, "'", re.sub(CONTROLS, "", cell))
     return "" if cell is None else str(cell)
 
 
 def _as_it_was(cell: str) -> str:
-    return cell.removeprefix("'") if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
+    return re.sub(f"{CELL_START}'{FORMULA}", "", cell)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
-    table.map(_written).to_csv(path, index=False, lineterminator="\n")
+    table.map(_written).rename(columns=_written).to_csv(path, index=False, lineterminator="\n")
 
 
 def read_table(path: Path) -> pd.DataFrame:
     """Every cell as text, so that a corpus called `NA` or `007` stays that."""
-    return pd.read_csv(path, dtype=str, keep_default_na=False).map(_as_it_was)
+    table = pd.read_csv(path, dtype=str, keep_default_na=False)
+    return table.map(_as_it_was).rename(columns=_as_it_was)
 
 
 def _matches(row: Row, selector: str) -> bool:

@@ -36,12 +36,12 @@ def first_sender(member: Member) -> str | None:
     return None if message is None else read_headers(message).address
 
 
-def _messages(members: Members) -> Iterator[Message]:
+def _messages(members: Members) -> Iterator[tuple[str, Message]]:
     for member in members:
         found = False
         for message in split_messages(member.stream, member.path):
             found = True
-            yield message
+            yield member.path, message
         if not found:
             members.pass_over(member)
 
@@ -74,9 +74,11 @@ def _threads(headers: Sequence[Headers]) -> list[str]:
 
 def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     """Senders and threads only show across messages, so the headers get a pass of their own."""
-    headers = [read_headers(message) for message in _messages(members)]
+    headers = [read_headers(message) for _, message in _messages(members)]
     authors = _authors(headers)
-    for message, header, thread in zip(_messages(members), headers, _threads(headers), strict=True):
+    for (path, message), header, thread in zip(
+        _messages(members), headers, _threads(headers), strict=True
+    ):
         yield {
             "author": authors.get(header.address, header.address),
             "author_name": header.name,
@@ -84,7 +86,7 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
             "time": header.time,
             "document": header.message_id,
             "thread": thread,
-            "text": read_body(message, encoding),
+            "text": read_body(message, path, encoding),
             "dropped": BOTS if header.automatic else None,
         }
 

@@ -25,7 +25,10 @@ def recognise(member: Member) -> bool:
     dumped = {"author", "subreddit"} <= keys and keys & {"body", "selftext"}
     dated = re.search(r"""["']created_utc["']\s*:\s*["']?[\d.]+["']?\s*[,}]""", text)
     is_listing = re.match(r'[\s\[]*\{\s*"(kind|data)"|\s*\{\s*\n', text)
-    return bool(dumped and dated and not is_listing and FILE_NAME.fullmatch(member.name))
+    is_tree = re.search(r""""\s*:\s*\[\s*\{(?:"(?:[^"\\]|\\.)*+"|[^"\]])*?"body"\s*:""", text)
+    return bool(
+        dumped and dated and not (is_listing or is_tree) and FILE_NAME.fullmatch(member.name)
+    )
 
 
 def read(members: Members) -> Iterator[pl.DataFrame]:

@@ -9,6 +9,7 @@ import polars as pl
 
 from idiolect.corpus.archives import ODS, PARQUET, XLSX, Member, Members
 from idiolect.corpus.authors import author_labels, plain_name
+from idiolect.corpus.bbcode import strip_bbcode
 from idiolect.corpus.columns import AUTO, Cells, Columns, bare, is_header
 from idiolect.corpus.dates import DATE_ORDERS, MISSING, infer_order, parse_time
 from idiolect.corpus.formats import discord, pushshift
@@ -43,7 +44,7 @@ CODE = r"(?is)<pre\b[^<>]*>.*?</pre\s*>| ?<code\b[^<>]*>.*?</code\s*>|```.*?```"
 def recognise(member: Member) -> bool:
     if TABLE_NAME.fullmatch(member.name) or member.kind in (PARQUET, XLSX, ODS) or is_json(member):
         return True
-    cells = re.split(r"[,;\t|]", member.opening[:2000].partition("\n")[0])
+    cells = re.split(r'[,;\t|]|" "', member.opening[:2000].partition("\n")[0])
     return member.kind is None and is_header(cells, {"author": AUTO, "text": AUTO})
 
 
@@ -149,7 +150,7 @@ def read(
 
 def clean(records: pl.DataFrame) -> pl.Series:
     """The texts of an unknown source may come from the web, or be tweets or books."""
-    texts = strip_publishers_matter(strip_retweets(records["text"]))
+    texts = strip_publishers_matter(strip_retweets(strip_bbcode(records["text"])))
     texts = strip_html(replace(texts, CODE, ""))
     for source, cleaner in {"Reddit": pushshift.clean, "Discord": discord.clean}.items():
         if (is_from := records["markup"].eq_missing(source)).any():

@@ -1,7 +1,8 @@
 """TEI documents and corpora. The header names the author; in a transcript, each utterance does."""
 
 import re
-from collections.abc import Iterator
+from collections import ChainMap, Counter
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -9,107 +10,122 @@ from typing import Any
 import polars as pl
 
 from idiolect.corpus.archives import TEI, Member, Members
-from idiolect.corpus.authors import authors_by_path
-from idiolect.corpus.documents import ASIDE, Element, name_of, parse_xml, roles, text_of
+from idiolect.corpus.authors import authors_by_path, speaker
+from idiolect.corpus.documents import Element, name_of, parse_xml
 from idiolect.corpus.markup import strip_asides
+from idiolect.corpus.metadata import read_metadata
 from idiolect.corpus.records import frames_of
+from idiolect.corpus.tei_text import running_text
 
-ROLES = roles(
-    block="p l lg ab head div sp item row opener closer salute u",
-    hidden="teiHeader fw gap figDesc desc facsimile standOff",
-    aside="note del rdg quote cit bibl speaker vocal kinesic incident",
-    block_aside="front back epigraph argument figure signed castList",
-)
-EDITORS_CHOICES = ("corr", "reg", "expan")  # beside the author's `sic`, `orig` and `abbr`
 AUTHORS = ("{*}titleStmt/{*}author", "{*}correspAction[@type='sent']/{*}persName")
 AUTHORS_OF_SOURCE = "{*}sourceDesc//{*}author"
-DATES = ("{*}creation//{*}date", "{*}correspAction/{*}date", "{*}setting/{*}date")
+DATES = (
+    *("{*}creation//{*}date", "{*}correspAction/{*}date", "{*}setting/{*}date"),
+    "{*}recording/{*}date",
+    *(f"{{*}}sourceDesc//*[@type='{kind}']//{{*}}date" for kind in ("firstEdition", "printSource")),
+)
+DATE = re.compile(r"(?<!\d)(\d{4})(?:-(0\d|1[0-2])(?!\d)(?:-(\d\d))?)?")
 UNKNOWN = re.compile(r"\W*(anon(ym\w*)?|unknown|unbekannt|inconnu)\W*", re.I)
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+Person = dict[str, str | None]  # a record's `author` and `author_id`
 
 
 def recognise(member: Member) -> bool:
     return member.kind == TEI
 
 
-def _role(element: Element) -> str | None:
-    name = name_of(element)
-    if name in EDITORS_CHOICES and name_of(element.getparent()) == "choice":
-        return ASIDE
-    if name == "lb":
-        return None if element.get("break") == "no" else "\n"
-    return ROLES.get(name)
-
-
-def running_text(root: Element) -> str:
-    for line_break in root.iterfind(".//{*}lb[@break='no']"):  # within a word
-        line_break.tail = (line_break.tail or "").lstrip()
-        if (before := line_break.getprevious()) is None:
-            line_break.getparent().text = (line_break.getparent().text or "").rstrip()
-        else:
-            before.tail = (before.tail or "").rstrip()
-    return text_of(root, _role)
-
-
 def _name(person: Element) -> str:
-    parts = [*person.iter("{*}forename"), *person.iter("{*}surname")]
     whole = next(person.iter("{*}persName", "{*}name"), person)
+    if whole is person and name_of(person) == "person":
+        return ""  # it gives an age or a sex at most
+    parts = [*whole.iter("{*}forename"), *whole.iter("{*}surname")]
     pieces = [part.text or "" for part in parts] if len(parts) > 1 else whole.itertext()
     return " ".join(" ".join(pieces).split())
 
 
-def _author(header: Element) -> dict[str, str | None] | None:
+def _people(holder: Element, where: str) -> dict[str, Person]:
+    """By `xml:id`. That holds only within one file, so across files the name says who is who."""
+    names = {tag.get(XML_ID): _name(tag) for tag in holder.iter("{*}person") if tag.get(XML_ID)}
+    bearers = Counter(names.values())
+    return {
+        id_: speaker(name, where)
+        if name and bearers[name] == 1
+        else speaker(id_, where, is_local=True) | {"author": name or id_}
+        for id_, name in names.items()
+    }
+
+
+def _author(header: Element, people: Mapping[str, Person]) -> Person | None:
     """Empty for a joint or anonymous work, and None if the header does not say."""
     for path in (*AUTHORS, AUTHORS_OF_SOURCE):
-        if people := header.findall(f".//{path}"):
-            names = {*map(_name, people)}
+        if named := header.findall(f".//{path}"):
+            names = {*map(_name, named)}
             if len(names) > 1 or UNKNOWN.fullmatch(name := names.pop()):
                 return {}
-            tags = people[0].iter("{*}author", "{*}persName", "{*}name")
-            ids = (tag.get("ref") or tag.get("key") for tag in tags)
-            if (id_ := next(filter(None, ids), None)) or name:
-                return {"author": name or None, "author_id": id_}
+            tags = named[0].iter("{*}author", "{*}persName", "{*}name")
+            id_ = next(filter(None, (tag.get("ref") or tag.get("key") for tag in tags)), "")
+            is_local = id_.startswith("#")
+            if is_local and not name and id_[1:] in people:
+                return people[id_[1:]]
+            if id_ or name:
+                return {"author": name or None, "author_id": None if is_local and name else id_}
     return None
 
 
 def _time(header: Element) -> datetime | None:
     for date in (date for path in DATES for date in header.iterfind(f".//{path}")):
-        with suppress(ValueError):
-            year, month, day = [*date.get("when", date.text or "")[:10].split("-"), "1", "1"][:3]
-            return datetime(int(year), int(month), int(day))
+        written = date.get("when") or date.get("from") or date.text or date.get("notBefore")
+        if found := DATE.search(written or ""):
+            with suppress(ValueError):
+                return datetime(int(found[1]), int(found[2] or 1), int(found[3] or 1))
     return None
+
+
+def _turns(text: Element, names: tuple[str, ...]) -> Iterator[tuple[str, Element]]:
+    """Each utterance, after who speaks it. That may be given by the block that holds it."""
+    for turn in text.iter(*names):
+        if next(turn.iterancestors(*names), None) is None:
+            holders = (turn, *turn.iterancestors("{*}annotationBlock"))
+            label = turn.findtext("{*}speaker", "").strip(" \n.:")
+            pointers = next(filter(None, (tag.get("who") for tag in holders)), "").split()
+            yield label if not pointers else pointers[0] if len(pointers) == 1 else "", turn
 
 
 def _texts(member: Member, owner: str | None) -> Iterator[dict[str, Any]]:
     root = parse_xml(member.stream, member.path)
-    people = {
-        f"#{person.get('{http://www.w3.org/XML/1998/namespace}id')}": _name(person)
-        for person in root.iterfind(".//{*}listPerson/{*}person")
-    }
+    in_file = _people(root, member.path)
     for number, document in enumerate(root.iter("{*}TEI", "TEI.2")):
         if (text := document.find("{*}text")) is None:
             continue
         header = next(document.iterfind("{*}teiHeader"), text.makeelement("teiHeader"))
-        about = {"document": f"{member.path}#{number}", "time": _time(header)}
-        utterances = text.findall(".//{*}u[@who]")
-        for utterance in utterances:
-            who = utterance.get("who")
-            speaker = {"author": people.get(who), "author_id": who.lstrip("#")}
-            yield about | ({} if " " in who else speaker) | {"text": running_text(utterance)}
-        if not utterances:
-            author = _author(header)
-            yield (
-                about
-                | ({"author": owner} if author is None else author)
-                | {"text": running_text(text)}
-            )
+        place = f"{member.path}#{number}"
+        about = {"document": place, "time": _time(header)}
+        # Documents that were put into one file may each have the same ids.
+        people = ChainMap(_people(document, member.path if document is root else place), in_file)
+        author = _author(header, people)
+        # The speeches of a play are its author's.
+        is_play = author is not None and header.find(".//{*}recordingStmt") is None
+        turns = [*_turns(text, ("{*}u",) if is_play else ("{*}u", "{*}sp"))]
+        if not any(who for who, _ in turns):
+            author = {"author": owner} if author is None else author
+            yield about | author | {"text": running_text(text)}
+            continue
+        for who, turn in turns:
+            id_ = who.rpartition("#")[2]
+            person = people.get(id_) or (speaker(id_, member.path) if id_ else {})
+            yield about | person | {"text": running_text(turn, is_speech=True), "is_turn": True}
 
 
 def _rows(members: Members) -> Iterator[dict[str, Any]]:
-    owners = authors_by_path([member.path for member in members if recognise(member)])
+    paths = dict.fromkeys(member.path for member in members if recognise(member))
+    owners, (described, tables) = authors_by_path(paths), read_metadata(members, paths)
     for member in members:
         if recognise(member):
-            yield from _texts(member, owners[member.path])
-        else:
+            given = {key: value for key, value in described.get(member.path, {}).items() if value}
+            author = {"author": given.pop("author"), "author_id": None} if "author" in given else {}
+            for row in _texts(member, owners[member.path]):
+                yield row | given | ({} if row.get("is_turn") else author)
+        elif member.path not in tables:
             members.pass_over(member)
 
 

@@ -1,9 +1,10 @@
 """Tweets as JSON, from versions 1.1 and 2 of the API: one a line, or in pages as twarc keeps them.
 
-Tweets in a CSV file are read as a table.
+An account's archive is read too. Tweets in a CSV file are read as a table.
 """
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import polars as pl
@@ -12,6 +13,7 @@ from idiolect.corpus.archives import Member, Members
 from idiolect.corpus.exports import Export, Record, as_list, value_at
 from idiolect.corpus.funnel import NOTICES, REPOSTS
 from idiolect.corpus.markup import strip_retweets, unescape
+from idiolect.corpus.x_archive import Archives, has_tweets, is_needed
 
 STREAM_EVENTS = {"delete", "limit", "scrub_geo", "status_withheld", "warning", "errors", "meta"}
 
@@ -60,11 +62,18 @@ def recognise(member: Member) -> bool:
     marks = {"includes", "edit_history_tweet_ids", "referenced_tweets", "__twarc", "public_metrics"}
     second = {"author_id", "text"} <= keys and (keys & marks or {"data", "result_count"} <= keys)
     paged = {"data", "author_id", "text", "conversation_id"} <= keys
-    return bool(first or second or paged)
+    return bool(first or second or paged) or has_tweets(member)
 
 
 def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:
-    return EXPORT.read(members, recognise, encoding)
+    archives = cache(lambda: Archives(Members(members.sources, members.include), encoding))
+
+    def values_of(member: Member) -> Iterator[Any] | None:
+        return archives().tweets(member) if is_needed(member) else None
+
+    return EXPORT.read(
+        members, lambda file: recognise(file) or is_needed(file), encoding, values_of
+    )
 
 
 def clean(records: pl.DataFrame) -> pl.Series:

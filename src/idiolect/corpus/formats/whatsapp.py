@@ -9,9 +9,10 @@ from pathlib import PurePosixPath
 from typing import Any
 
 import polars as pl
+from babel import Locale
 
 from idiolect.corpus.archives import Member, Members
-from idiolect.corpus.dates import infer_order, parse_time
+from idiolect.corpus.dates import LANGUAGES, infer_order, parse_time
 from idiolect.corpus.decoding import TextLines
 from idiolect.corpus.funnel import NOTICES
 from idiolect.corpus.limits import LONGEST_RECORD, too_long
@@ -20,15 +21,34 @@ from idiolect.corpus.records import frames_of
 from idiolect.errors import IdiolectError
 
 MARKS = "\u200e\u200f\ufeff"  # an iPhone puts the first before whatever it wrote itself
-STAMP = (
-    rf"(?P<date>\d{{1,4}}[{MARKS}]?[./-] ?\d\d?[{MARKS}]?[./-] ?\d{{1,4}})\.?[,\u060c]?\s"
-    r"(?P<before>[^\d\s]{1,12}\s?)?(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+GAP = rf"[\s{MARKS}]"
+DATE = (
+    rf"(?P<date>\d{{1,4}}[{MARKS}]?[./年년-] ?\d\d?[{MARKS}]?[./月월-] ?\d{{1,4}}[日일]?"
+    r"|\d\d?\.? [^\W\d]{3,10}\.?,? \d{4}|[^\W\d]{3,10}\.? \d\d?, \d{4})\.?"
 )
-AFTER = r"(?P<after>\s?[^\W\d][^\d\]:-]{0,12}?)?"
-IPHONE = re.compile(rf"[{MARKS}]*\[{STAMP}(?:[:.](?P<second>\d\d))?{AFTER}\]\s")
-ANDROID = re.compile(rf"[{MARKS}]*{STAMP}{AFTER}\s[-\u2013]\s")
-MORNING = {"am", "vorm", "morgens", "上午", "凌晨", "清晨", "早上", "午前", "오전", "ص", "öö"}
-AFTERNOON = {"pm", "nachm", "abends", "下午", "中午", "傍晚", "晚上", "午後", "오후", "م", "ös"}
+# Words may come before the time, as in `klo 21.25` and `下午9:25`, and after it.
+CLOCK = (
+    r"(?P<before>[^\d\n\[\]]{1,20}?)??(?P<hour>\d\d?)(?:[:.]|\sh\s)(?P<minute>\d\d)"
+    r"(?:(?:[:.]|\smin\s)(?P<second>\d\d))?(?P<after>\s?[^\W\d][^\d\]:,-]{0,20}?)?"
+)
+STAMPS = (rf"{DATE}[,\u060c]?{GAP}+{CLOCK}", rf"{CLOCK}[,\u060c]?{GAP}+{DATE}")
+# An iPhone's and WhatsApp Web's, Android's, and an old iPhone's.
+FRAMES = (r"\[{}\]\s", r"{}\s[-\u2013]\s", r"{}:\s")
+LAYOUTS = [re.compile(f"[{MARKS}]*{frame.format(stamp)}") for frame in FRAMES for stamp in STAMPS]
+CLOCK_LANGUAGES = (
+    *LANGUAGES,
+    "ar",
+    "fa",
+    "he",
+    "hi",
+    "ja",
+    "ko",
+    "ms",
+    "th",
+    "vi",
+    "zh",
+    "zh_Hant",
+)
 # A notice can hold a colon too, but only after a quotation mark.
 SENDER = re.compile(r'([^:\n"\u201c\u201e\u00ab]{1,80}):(?:\s|$)')
 NOTICE = re.compile(
@@ -50,7 +70,7 @@ ADDED = (
 
 def _layout(member: Member) -> re.Pattern[str] | None:
     start = member.opening.lstrip()
-    return next((layout for layout in (IPHONE, ANDROID) if layout.match(start)), None)
+    return next((layout for layout in LAYOUTS if layout.match(start)), None)
 
 
 def recognise(member: Member) -> bool:
@@ -74,14 +94,41 @@ def _messages(lines: TextLines, layout: re.Pattern[str]) -> Iterator[tuple[re.Ma
 
 
 def _date(stamp: re.Match[str]) -> str:
-    return re.sub(f"[{MARKS} ]", "", stamp["date"])
+    date = re.sub(r"\d", lambda digit: str(int(digit[0])), stamp["date"])  # from any script
+    return re.sub(rf"[{MARKS}]|(?<=[./-]) (?=\d+(?:[./-]|$))", "", date)
+
+
+def _letters(words: str) -> str:
+    return re.sub(r"\W", "", words).lower()
+
+
+@cache
+def _day_periods() -> dict[str, str]:
+    """What each word beside a time means: `am`, `pm`, `morning1`, `night1` and the like."""
+    return {
+        _letters(name): period
+        for language in reversed(CLOCK_LANGUAGES)
+        for names in Locale.parse(language).day_periods["format"].values()
+        for period, name in names.items()
+        if len(_letters(name)) > 1 or not name.isascii()
+    } | {"am": "am", "pm": "pm", "vorm": "am", "nachm": "pm"}
+
+
+def _hour(stamp: re.Match[str]) -> int:
+    hour = int(stamp["hour"])
+    words = (_letters(stamp[side]) for side in ("after", "before") if stamp[side])
+    period = next(filter(None, (_day_periods().get(word) for word in words)), None)
+    if not period or hour > 12:
+        return hour
+    if period.startswith("night"):
+        return hour % 12 + 12 * (6 <= hour < 12)
+    if period.startswith(("noon", "afternoon")) and hour == 11:  # midday begins early in some
+        return hour
+    return hour % 12 + 12 * period.startswith(("pm", "noon", "afternoon", "evening"))
 
 
 def _at_its_hour(day: datetime | None, stamp: re.Match[str]) -> datetime | None:
-    half = re.sub(r"\W", "", (stamp["before"] or "") + (stamp["after"] or "")).lower()
-    hour, second = int(stamp["hour"]), int(stamp.groupdict().get("second") or 0)
-    if half in MORNING or half in AFTERNOON:
-        hour = hour % 12 + 12 * (half in AFTERNOON)
+    hour, second = _hour(stamp), int(stamp["second"] or 0)
     with suppress(ValueError):
         return day and day.replace(hour=hour, minute=int(stamp["minute"]), second=second)
     return day
@@ -126,7 +173,9 @@ def _rows(members: Members, encoding: str | None, order: str | None) -> Iterator
         for stamp, message in _messages(lines, layout):
             sender = SENDER.match(message)
             text = message[sender.end() :].strip() if sender else ""
-            captioned = layout is ANDROID and text.startswith("\u200e") and "\n" in text
+            captioned = (
+                not stamp[0].rstrip().endswith("]") and text.startswith("\u200e") and "\n" in text
+            )
             if not sender or (NOTICE.fullmatch(text) and not captioned):
                 yield {"dropped": NOTICES}
                 continue
@@ -136,7 +185,7 @@ def _rows(members: Members, encoding: str | None, order: str | None) -> Iterator
                 "time": _at_its_hour(day(_date(stamp), member.path), stamp),
                 "text": text,
             }
-        members.remark_encoding(lines.encoding)
+        members.remark_encoding(lines)
 
 
 def read(

@@ -15,6 +15,7 @@ LONGEST_SENDER = 1000
 VIA_LIST = re.compile(r"(.+?)[\"']? \(?via \S.*", re.I)
 # Where lists that rewrite `From` keep the sender's address, the surest first.
 ORIGINAL_SENDERS = ("x-original-from", "x-original-sender", "x-mailfrom", "reply-to")
+LIST_SERVER = re.compile(r"(listserv|majordomo|sympa|mailman-owner|.+-(bounces|request))[@+]")
 MESSAGE_ID = re.compile(r"<([^<>\s]+)>")
 
 
@@ -114,5 +115,7 @@ def read_headers(message: Message) -> Headers:
         ),
         subject=_decode_words(_header(message, "subject")),
         automatic=_header(message, "auto-submitted").lower().startswith("auto-")
-        or message.get_content_type() == "multipart/report",
+        or message.get_content_type() == "multipart/report"
+        or _header(message, "x-list-administrivia").lower() == "yes"
+        or bool(LIST_SERVER.match(address)),
     )

@@ -52,9 +52,9 @@ def _body_parts(part: Message) -> Iterator[Message]:
                 yield from _body_parts(inner)
 
 
-def _html_as_text(page: str) -> str:
+def _html_as_text(page: str, where: str) -> str:
     """With a quotation as a quoted line, so that its attribution goes too."""
-    text = html_text(page, "A message")
+    text = html_text(page, where)
     return re.sub(
         ASIDE_TEXT,
         lambda aside: "> " if text[aside.start() - 1 : aside.start()] in "\n" else "",
@@ -62,12 +62,35 @@ def _html_as_text(page: str) -> str:
     )
 
 
-def read_body(message: Message, encoding: str | None = None) -> str | None:
+def _unflowed(text: str, delete_space: bool) -> str:
+    """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
+    pieces: list[str] = []
+    flowing = None  # the quotation marks of a line that goes on
+    for line in re.split(r"\r?\n", text):
+        unquoted = line.lstrip(">")
+        marks, words = line[: len(line) - len(unquoted)], unquoted.removeprefix(" ")
+        is_separator = words == "-- "
+        if marks != flowing or is_separator or not words:
+            pieces.append(f"\n{marks} " if marks else "\n")
+        flowing = marks if words.endswith(" ") and not is_separator else None
+        pieces.append(words[:-1] if delete_space and flowing is not None else words)
+    return "".join(pieces)[1:]
+
+
+def _has_parameter(part: Message, name: str, value: str) -> bool:
+    return str(part.get_param(name)).lower() == value
+
+
+def read_body(message: Message, where: str, encoding: str | None) -> str | None:
     parts = list(_body_parts(message))
     for kind in ("plain", "html"):
         for part in parts:
             payload = part.get_payload(decode=True)
             if part.get_content_subtype() == kind and isinstance(payload, bytes):
                 text = decode(payload, encoding or part.get_content_charset())
-                return text if kind == "plain" else _html_as_text(text)
+                if kind == "html":
+                    return _html_as_text(text, where)
+                if _has_parameter(part, "format", "flowed"):
+                    return _unflowed(text, _has_parameter(part, "delsp", "yes"))
+                return text
     return None

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from idiolect.corpus.mail.endings import END
+from idiolect.corpus.mail.endings import before_ending
 
 PGP_HEADER = re.compile(r"^-----BEGIN PGP SIGNED MESSAGE-----\n(?:Hash:.*\n)*", re.M)
 QUOTED = re.compile(r"[ \t]*(?:[A-Za-z]{0,10}>(?:\s|>|$)|[>|]|:(?:\s|$))")
@@ -22,6 +22,7 @@ SURE_ATTRIBUTION = re.compile(r"(?=.{0,200}$).*(?:\d{4}|\d:\d\d|@).*\b(?:wrote|w
 ODD_MARK = re.compile(r"[ \t]*(?:--\]|[)\]}#%*~=+])")
 CITED_HEADER = re.compile(r"\s*(?:Date|From|To|Cc|Sent|Subject|Message-ID):\s", re.I)
 SIGN_OFF_LINES = 12
+LONGEST_ATTRIBUTION = 300  # a longer line is a paragraph that was not wrapped
 
 
 def _with_usual_marks(lines: list[str]) -> list[str]:
@@ -63,7 +64,7 @@ def _is_wrapped_quotation(lines: list[str], number: int) -> bool:
 def _drop_attribution(kept: list[str]) -> None:
     while kept and not kept[-1].strip():
         kept.pop()
-    if kept and ATTRIBUTION.search(kept[-1]):
+    if kept and len(kept[-1]) <= LONGEST_ATTRIBUTION and ATTRIBUTION.search(kept[-1]):
         last = kept.pop()
         if kept and not ATTRIBUTION_START.match(last) and ATTRIBUTION_START.match(kept[-1]):
             kept.pop()
@@ -94,8 +95,6 @@ def _before_sign_off(lines: list[str], name: str, address: str) -> list[str]:
 def senders_words(body: str, name: str, address: str) -> str:
     if PGP_HEADER.search(body):
         body = re.sub(r"(?m)^- (?=-(?!----BEGIN))", "", PGP_HEADER.sub("", body))
-    if end := END.search(body):
-        body = body[: end.start()]
-    lines = _without_quotations(_with_usual_marks(body.rstrip().split("\n")))
+    lines = _without_quotations(_with_usual_marks(before_ending(body).rstrip().split("\n")))
     lines = [line for line in lines if not SURE_ATTRIBUTION.fullmatch(line)]
     return "\n".join(_before_sign_off(lines, name, address))

@@ -1,0 +1,135 @@
+"""The table that lies beside a folder's texts, and gives each file's author, year and genre."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import chain, islice
+from pathlib import PurePosixPath
+from typing import Any
+
+from idiolect.corpus.archives import Member, Members
+from idiolect.corpus.columns import AUTO, Cells, column_key, find_columns
+from idiolect.corpus.dates import MISSING, infer_order, parse_time
+from idiolect.corpus.rows import LINES_FOR_HEADER
+from idiolect.corpus.sheets import FAILED, sheets_of
+from idiolect.errors import IdiolectError
+
+TABLE_NAME = re.compile(r".*\.(csv|tsv|tab|xlsx?|xlsm|ods)", re.I)
+FILE_COLUMN = re.compile(r"(file|path|doc|text).*|.*id|name")
+# These come before the names that are usual in any table.
+OWN_NAMES = {"author": (), "time": ("publication_year", "first_edition"), "domain": ("genre",)}
+YEAR = re.compile(
+    r"(?:ca?\.? ?|circa |\[)*(\d{4})(?: ?[-\u2013/] ?(?:\d{4}|1[3-9]|[2-9]\d))?[?\]]*"
+)
+Described = dict[str, dict[str, Any]]  # by a file's path, the fields of its records
+
+
+def _key(name: str) -> str:
+    return unicodedata.normalize("NFC", name).strip().replace("\\", "/").removeprefix("./").lower()
+
+
+def _by_name(paths: Collection[str]) -> dict[str, list[str]]:
+    """A table may name a file with any of its folders, and without its suffix."""
+    files = defaultdict(list)
+    for path in paths:
+        for name in {path, path.removesuffix(PurePosixPath(path).suffix)}:
+            parts = _key(name).split("/")
+            for start in range(len(parts)):
+                files["/".join(parts[start:])].append(path)
+    return dict(files)
+
+
+def _fields(header: Cells) -> dict[str, int]:
+    keys = [*map(column_key, header)]
+    found = {
+        field: [name for name in own if name in keys] + find_columns(keys, field, AUTO)
+        for field, own in OWN_NAMES.items()
+    }
+    return {field: keys.index(names[0]) for field, names in found.items() if names}
+
+
+def _is_header(cells: Cells) -> bool:
+    return sum(map(bool, cells)) > 1 and bool(_fields(cells))
+
+
+def _tables(member: Member, encoding: str | None) -> Iterator[tuple[Cells, Iterator[Cells]]]:
+    """Those with an author, a time or a genre. What cannot be read at all is some other file."""
+    with suppress(IdiolectError):
+        for _, rows in sheets_of(member, lambda remark: None, {}, encoding, _is_header):
+            filled = (row for row in rows if row and any(row))
+            if header := next(filter(_is_header, islice(filled, LINES_FOR_HEADER)), None):
+                yield header, ([*map(str.strip, row), *[""] * len(header)] for row in filled)
+
+
+def _file_column(header: Cells, rows: list[Cells], files: dict[str, list[str]]) -> int | None:
+    """The one that names most files. An author's or a row's number may match by chance."""
+    keys, fields = [*map(column_key, header)], _fields(header)
+    counts = {
+        place: (sum(_key(row[place]) in files for row in rows), bool(FILE_COLUMN.fullmatch(key)))
+        for place, key in enumerate(keys)
+        if place not in fields.values() or key == "name"
+    }
+    best = max(counts, key=counts.__getitem__, default=None)
+    enough = max(1, min(len(rows), len({paths[0] for paths in files.values()})) / 2)
+    return best if best is not None and counts[best][0] >= enough else None
+
+
+def _described(
+    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]], where: str, members: Members
+) -> Described:
+    first = list(islice(rows, LINES_FOR_HEADER))
+    keys = [*map(column_key, header)]
+    for texts in map(keys.index, find_columns(keys, "text", AUTO)[:1]):
+        if not any(_key(row[texts]) in files for row in first):
+            return {}  # it holds texts itself
+    listed = list(chain(first, rows))
+    if (place := _file_column(header, listed, files)) is None:
+        return {}
+    fields = _fields(["" if number == place else name for number, name in enumerate(header)])
+    order = cache(lambda: infer_order((row[fields["time"]] for row in listed), f" in {where}"))
+    described: Described = {}
+    for row in listed:
+        given: dict[str, Any] = {
+            field: None if FAILED.fullmatch(row[column]) else row[column] or None
+            for field, column in fields.items()
+        }
+        if written := given.get("time"):
+            year = YEAR.fullmatch(written)
+            is_undated = written.lower() in MISSING | {"?", "n.d.", "s.d."}
+            given["time"] = (
+                None if is_undated else parse_time(year[1] if year else written, order, where, "")
+            )
+        paths = files.get(_key(row[place]), [])
+        if len(paths) > 1:
+            raise IdiolectError(
+                f"In {where}, '{row[place]}' may be {paths[0]} or {paths[1]}. Name the file with "
+                "its folder and its suffix."
+            )
+        if not paths:
+            members.remark(f"no file for some rows of {where}", row[place] or "an empty name")
+        elif described.setdefault(paths[0], given) != given:
+            raise IdiolectError(f"{where} has two rows for {paths[0]} that differ. Delete one.")
+    chosen = (f"{field} from {keys[column]}" for field, column in fields.items())
+    members.remark(", ".join(chosen), where)
+    return described
+
+
+def read_metadata(
+    members: Members, paths: Collection[str], encoding: str | None = None
+) -> tuple[Described, set[str]]:
+    """What the source's tables say of these files, and which tables those are."""
+    files, described, tables = _by_name(paths), Described(), set[str]()
+    for member in members:
+        if TABLE_NAME.fullmatch(member.name) and member.path not in paths:
+            for header, rows in _tables(member, encoding):
+                if found := _described(header, rows, files, member.path, members):
+                    tables.add(member.path)
+                    for path, given in found.items():
+                        described[path] = described.get(path, {}) | given
+    for path in paths if tables else ():
+        if path not in described:
+            members.remark(f"not listed in {min(tables)}", path)
+    return described, tables
