@@ -121,6 +121,8 @@ def test_rs_write_table(tmp_path, delimiter, row_names):
 
 def test_row_names_without_quotes_are_told_from_stray_delimiters(tmp_path):
     assert read(tmp_path, {"a.tsv": "author\ttext\n1\tfern\tone\n"}).texts == [("fern", "one")]
+    padded = '"author","text",\n \n"a","fern","one",\n'
+    assert read(tmp_path, {"a.csv": padded}).texts == [("fern", "one")]
     assert read(tmp_path, {"b.csv": "author,text\n1,one,\n"}).texts == [("1", "one")]
     with pytest.raises(IdiolectError, match="do not fit its header"):
         read(tmp_path, {"c.csv": "author,text\nfern,one, two\nmoss,three, four\n"})
@@ -187,6 +189,7 @@ def test_an_index_is_no_time(tmp_path):
     ],
 )
 def test_whatsapps_ways_to_write_a_time(tmp_path, stamp):
-    found = read(tmp_path, {"a.txt": f"{stamp}fern: one: 1\n{stamp}moss: two\n"})
-    assert found.texts == [("fern", "one: 1"), ("moss", "two")]
+    plan = "14/11/2021 meet at 10:30 - yes?"
+    found = read(tmp_path, {"a.txt": f"{stamp}fern: one: 1\n{stamp}moss: two\n{plan}\n"})
+    assert found.texts == [("fern", "one: 1"), ("moss", f"two\n{plan}")]
     assert found.rows("time") == [(datetime(2021, 11, 13, 21, 25),)] * 2

@@ -71,9 +71,10 @@ SPOKEN = {
 
 
 @pytest.mark.parametrize("name", SPOKEN)
-def test_each_speaker_is_an_author(tmp_path, name):
+@pytest.mark.parametrize("line_end", ["\n", "\r"])
+def test_each_speaker_is_an_author(tmp_path, name, line_end):
     expected = [("fern", "one two."), ("moss", "three."), ("fern", "four.")]
-    assert read(tmp_path, {name: SPOKEN[name]}).texts == expected
+    assert read(tmp_path, {name: SPOKEN[name].replace("\n", line_end)}).texts == expected
 
 
 def test_a_side_with_several_speakers_is_warned_of(tmp_path, caplog):

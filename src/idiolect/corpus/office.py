@@ -66,24 +66,24 @@ def _value(parent: Element, path: str) -> str | None:
 
 def _generated_runs(root: Element) -> set[Element]:
     """Those in a field such as the table of contents. It spans paragraphs, and holds others."""
-    runs: set[Element] = set()
-    fields: list[tuple[str, list[Element]]] = []  # the open ones, with their code and their runs
+    generated: set[Element] = set()
+    runs: list[Element] = []
+    fields: list[tuple[str, int]] = []  # the open ones, with their code and their first run
     for element in root.iter("{*}r", "{*}fldChar", "{*}instrText"):
         edge = attributes_of(element).get("fldCharType")
         if edge == "begin":
-            fields.append(("", []))
+            fields.append(("", len(runs)))
         elif fields and edge == "end":
-            code, within = fields.pop()
+            code, first = fields.pop()
             if GENERATED_FIELD.match(code):
-                runs.update(within)
-            elif fields:
-                fields[-1][1].extend(within)
+                generated.update(runs[first:])
+                del runs[first:]
         elif fields and name_of(element) == "instrText":
-            code, within = fields.pop()
-            fields.append(((code + (element.text or ""))[:100], within))
+            code, first = fields.pop()
+            fields.append(((code + (element.text or ""))[:100], first))
         elif fields:
-            fields[-1][1].append(element)
-    return runs
+            runs.append(element)
+    return generated
 
 
 def _word_roles(root: Element, listed_styles: list[Element]) -> Role:

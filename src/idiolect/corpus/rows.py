@@ -62,10 +62,11 @@ def _has_row_names(lines: list[str], delimiter: str) -> bool:
     quote = '"' if is_quoted else None
     reader = csv.reader(_as_standard_csv(lines), delimiter=delimiter, quotechar=quote)
     with suppress(csv.Error, ValueError):
-        header, *rows = filter(any, islice(reader, LINES_FOR_HEADER))
-        names = {row[0] for row in rows if is_quoted or row[0].isdecimal()}
-        is_longer = all(len(row) == len(header) + 1 for row in rows)
-        return is_longer and len(names) == len(rows) and any(row[-1] for row in rows)
+        header, *rows = (row for row in islice(reader, LINES_FOR_HEADER) if "".join(row).strip())
+        longer = [row for row in rows if len(row) == len(header) + 1]
+        names = {row[0] for row in longer if is_quoted or row[0].isdecimal()}
+        beyond = max(place + 1 for place, name in enumerate(header) if name)
+        return len(rows) / 2 <= len(longer) == len(names) and any(row[beyond] for row in longer)
     return False
 
 

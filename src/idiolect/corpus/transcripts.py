@@ -128,7 +128,7 @@ READERS = {SUBTITLES: _subtitles, CHAT: _chat, CONLLU: _treebank}
 def turns_in(text: str, kind: str, where: str) -> list[Turn]:
     """What one speaker says until another speaks is one turn."""
     try:
-        pieces = [*READERS[kind](re.sub(r"\r+\n?", "\n", text))]
+        pieces = [*READERS[kind](re.sub(r"\r\r?\n|\r", "\n", text))]
     except (conllu.exceptions.ParseException, KeyError, TypeError) as error:
         raise IdiolectError(f"{where} seems to be {kind}, but is damaged: {error}") from None
     return [

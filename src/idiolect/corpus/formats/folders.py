@@ -137,6 +137,6 @@ def clean(records: pl.DataFrame) -> pl.Series:
     """Mail among the files is cleaned as mail."""
     is_mail = records["item"].eq_missing("mail")
     bodies = mail.clean(records.with_columns(text=pl.when(is_mail).then("text")))
-    texts = strip_bbcode(strip_asides(replace(records["text"], r"\r+\n?", "\n")))
+    texts = strip_bbcode(strip_asides(replace(records["text"], r"\r\r?\n|\r", "\n")))
     texts = replace(texts, f"(?m)^{FENCED_CODE}", "")
     return bodies.zip_with(is_mail, strip_publishers_matter(texts))

@@ -28,7 +28,7 @@ DATE = (
 )
 # Words may come before the time, as in `klo 21.25` and `下午9:25`, and after it.
 CLOCK = (
-    r"(?P<before>[^\d\n\[\]]{1,20}?)??(?P<hour>\d\d?)(?:[:.]|\sh\s)(?P<minute>\d\d)"
+    r"(?P<before>(?:a las?|[^\d\s\[\]]{1,12})\s?)??(?P<hour>\d\d?)(?:[:.]|\sh\s)(?P<minute>\d\d)"
     r"(?:(?:[:.]|\smin\s)(?P<second>\d\d))?(?P<after>\s?[^\W\d][^\d\]:,-]{0,20}?)?"
 )
 STAMPS = (rf"{DATE}[,\u060c]?{GAP}+{CLOCK}", rf"{CLOCK}[,\u060c]?{GAP}+{DATE}")

@@ -14,6 +14,7 @@ from idiolect.corpus.markup import ASIDE_TEXT
 LONGEST_MESSAGE = 1 << 27  # with its attachments
 HEADER = re.compile(rb"[!-9;-~]+:")
 ENVELOPE = re.compile(rb"From \S.*\d\d?:\d\d")
+SEPARATOR = re.compile(r"-- |[-=_*]{10,} ?")  # above a signature or a footer
 ESCAPED_FROM = re.compile(rb">+From ")
 
 
@@ -69,7 +70,7 @@ def _unflowed(text: str, delete_space: bool) -> str:
     for line in re.split(r"\r?\n", text):
         unquoted = line.lstrip(">")
         marks, words = line[: len(line) - len(unquoted)], unquoted.removeprefix(" ")
-        is_separator = words == "-- "
+        is_separator = bool(SEPARATOR.fullmatch(words))
         if marks != flowing or is_separator or not words:
             pieces.append(f"\n{marks} " if marks else "\n")
         flowing = marks if words.endswith(" ") and not is_separator else None
