@@ -155,6 +155,7 @@ def message(body, headers="From: fern@example.org"):
         ("; format=flowed; DelSp=Yes", "The re \r\neds  \r\ngrew.\r\nSo.", "The reeds grew.\nSo."),
         ("; format=flowed", "> a \n> b \nThe reeds \n grew. \n-- \nx", "The reeds grew."),
         ("; format=flowed", f"The reeds. \n{'_' * 30}\nx", "The reeds."),
+        ("; format=flowed", "The reeds. Best, \nFern\n\npasted", "The reeds. Best,"),
         ("", "The reeds \ngrew.", "The reeds \ngrew."),
     ],
 )

@@ -71,7 +71,9 @@ def _unflowed(text: str, delete_space: bool) -> str:
         unquoted = line.lstrip(">")
         marks, words = line[: len(line) - len(unquoted)], unquoted.removeprefix(" ")
         is_separator = bool(SEPARATOR.fullmatch(words))
-        if marks != flowing or is_separator or not words:
+        # People type a space after `Best,`, and the name below it is still their sign-off.
+        signs_off = "".join(pieces[-1:]).endswith(", ") and words.istitle() and words[-1].isalpha()
+        if marks != flowing or is_separator or signs_off or not words:
             pieces.append(f"\n{marks} " if marks else "\n")
         flowing = marks if words.endswith(" ") and not is_separator else None
         pieces.append(words[:-1] if delete_space and flowing is not None else words)
