@@ -1,4 +1,4 @@
-"""`link` on many simulated accounts, against tokenising them and one product of all their vectors."""
+"""`link` on many simulated accounts, against tokenising them and one product of their vectors."""
 
 import argparse
 from random import Random

@@ -1,6 +1,7 @@
-"""How often `link` and `changes` are right on real corpora, with problems made from their authors."""
+"""How often `link` and `changes` are right on problems made from the authors of real corpora."""
 
 import argparse
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -72,10 +73,12 @@ def changes(model: Model, writers: list[list[Document]]) -> str:
     openings = [[first_words(d.text, 100) for d in own] for own in tested]
     one = [any(model.changes(own, finder).changes) for own in openings]
     two = [
-        model.changes(own[:3] + other[3:], finder).changes[2]
-        for own, other in zip(openings, openings[1:], strict=False)
+        model.changes(own[:3] + other[3:], finder).changes[2] for own, other in pairwise(openings)
     ]
-    return f"claimed in {np.mean(one):.1%} of one writer's documents; a second writer found in {np.mean(two):.0%}"
+    return (
+        f"claimed in {np.mean(one):.1%} of one writer's documents; "
+        + f"a second writer found in {np.mean(two):.0%}"
+    )
 
 
 def main() -> None:

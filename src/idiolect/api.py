@@ -26,8 +26,8 @@ from idiolect.forensic.evidence import Case, Evidence, Weight
 from idiolect.forensic.explanation import is_english, word_effects
 from idiolect.forensic.links import Links, link
 from idiolect.forensic.own_calibration import OwnCalibration
-from idiolect.forensic.population import Population, documents_by_author
-from idiolect.forensic.preparation import prepared
+from idiolect.forensic.population import Population, Preparation, documents_by_author
+from idiolect.forensic.preparation import prepared, with_typography
 from idiolect.forensic.reference import Masking, Reference
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.spaces import require_vectors
@@ -36,7 +36,13 @@ from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.comparing import Untrained
 from idiolect.methods.delta import DeltaVectors
 from idiolect.methods.folder import Description, read_description, require_intact
-from idiolect.methods.models import CosineModel, ignores_layout, load_model, untrained_method
+from idiolect.methods.models import (
+    CosineModel,
+    as_trained_today,
+    load_model,
+    normaliser,
+    untrained_method,
+)
 from idiolect.text import normalisation
 from idiolect.text.datasets import unit_rows
 
@@ -87,6 +93,13 @@ def _table(writers: Writers, options: Mapping[str, Any]) -> pd.DataFrame:
     return table.assign(domain=table["genre"]) if "genre" in table else table
 
 
+def _population(others: Writers, options: Mapping[str, Any], prepare: Preparation) -> Population:
+    path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
+    if path and (problems := read_solved_problems(path)):
+        return Population.of_problems(problems, prepare)
+    return Population.of_corpus(_table(others, options), prepare)
+
+
 def genre_pair(genres: Genres) -> tuple[str | None, str | None]:
     if genres is None:
         return None, None
@@ -104,7 +117,7 @@ class Model:
             name, method = str(folder), METHODS[str(folder)]
             if settings:
                 settings = section(method.settings, {**method.defaults, **settings}, name)
-            settings = {**method.defaults, **settings, "layout": "ignored"}
+            settings = {**as_trained_today({**method.defaults, **settings, "layout": "ignored"})}
             self.description = Description(name, settings, 0, summary="It needs no training.")
             self.network = untrained_method(name, settings)
             return
@@ -139,7 +152,7 @@ class Model:
         return untrained_method(recipe, self.description.settings)
 
     def prepared(self, texts: Texts) -> list[str]:
-        return prepared(_strings(texts), ignores_layout(self.description.settings))
+        return prepared(_strings(texts), normaliser(self.description.settings))
 
     def embedder(self, texts: Sequence[str]) -> Any:
         """`delta` takes its words and their z-scores from the texts that it is to embed."""
@@ -177,12 +190,6 @@ class Model:
             raise IdiolectError("POSNoise has a tagger for English only. Use the mask `frequent`.")
         return partial(normalisation.mask_parts_of_speech, kept=self._function_words)
 
-    def population(self, others: Writers, options: Mapping[str, Any]) -> Population:
-        path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
-        if path and (problems := read_solved_problems(path)):
-            return Population.of_problems(problems, self.prepared)
-        return Population.of_corpus(_table(others, options), self.prepared)
-
     def reference(self, others: Others, mask: str | None = None, **options: Any) -> Reference:
         """A population to pass to `verify` or `attribute`, so that many cases prepare it only once.
 
@@ -195,7 +202,7 @@ class Model:
                     "A prepared reference keeps the model and the mask that made it."
                 )
             return others
-        population = self.population(others, options)
+        population = _population(others, options, self.prepared)
         writers = [member.texts for member in population.members]
         return Reference(self.method, population, self.masking(writers, mask))
 
@@ -302,7 +309,7 @@ class Model:
             corpus = corpus.assign(author=corpus.index)
         table = _table(corpus, options)
         accounts = documents_by_author(table.assign(text=self.prepared(table["text"])))
-        others = None if reference is None else self.population(reference, {})
+        others = None if reference is None else _population(reference, {}, self.prepared)
         return link(self.method, accounts, others, share)
 
     def change_finder(self, reference: Writers | None, **options: Any) -> ChangeFinder:
@@ -318,9 +325,11 @@ class Model:
                 log.warning(
                     "Warning: %d problems do not fit their truth, and are left out.", skipped
                 )
-            solved = [Solved(self.prepared(texts), at, n) for n, (texts, at) in enumerate(fitting)]
+            solved = [
+                Solved(with_typography(texts), at, n) for n, (texts, at) in enumerate(fitting)
+            ]
             return ChangeFinder(self.method, solved)
-        others = None if reference is None else self.population(reference, options)
+        others = None if reference is None else _population(reference, options, with_typography)
         if others and others.unit != "authors":
             raise IdiolectError("Problems of verification do not show where an author changes.")
         return ChangeFinder(self.method, others)
@@ -329,4 +338,4 @@ class Model:
         """Where the author changes, in a text or in a list of its paragraphs."""
         finder = reference if isinstance(reference, ChangeFinder) else self.change_finder(reference)
         given = paragraphs_of(document) if isinstance(document, str) else document
-        return finder.find(self.prepared(given))
+        return finder.find(with_typography(_strings(given)))

@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 from idiolect.corpus.database import Limits, lot, workspace
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.schema import CORPUS
-from idiolect.corpus.words import COUNTED, UNSPACED, count_words, in_windows
+from idiolect.corpus.words import COUNTED, NOT_BY_SPACES, count_words, in_windows
 
 if TYPE_CHECKING:
     from idiolect.config.schema import Filters
@@ -125,7 +125,7 @@ def filter_corpus(
             f"filters.min_words = {settings['min_words']}",
             LONG_ENOUGH,
             rf"^\s*(?:\S+\s+){{{settings['min_words'] - 1}}}\S",
-            UNSPACED,
+            NOT_BY_SPACES,
             COUNTED,
             settings["min_words"],
         )

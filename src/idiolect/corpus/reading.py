@@ -17,7 +17,7 @@ from idiolect.corpus.funnel import NO_AUTHOR, NO_TEXT, SHORT_AT_SOURCE
 from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
-from idiolect.corpus.words import CONTROLS, UNSPACED
+from idiolect.corpus.words import CONTROLS, NOT_BY_SPACES
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
@@ -86,7 +86,9 @@ def _mark_unusable(records: pl.DataFrame, skip_below_words: int) -> pl.DataFrame
     )
     if skip_below_words:
         short = pl.col("text").str.count_matches(r"\S+") < skip_below_words
-        short &= ~pl.col("text").str.contains(UNSPACED)  # the filters count such a text's words
+        short &= ~pl.col("text").str.contains(
+            NOT_BY_SPACES
+        )  # the filters count such a text's words
         reason = reason.when(short).then(pl.lit(SHORT_AT_SOURCE))
     marked = records.with_columns(dropped=pl.coalesce("dropped", reason))
     # The funnel needs only the author of a dropped record.

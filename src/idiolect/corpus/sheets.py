@@ -235,6 +235,9 @@ def _tables_of(
                 below = _below_labels(rows, cells, members, where)
                 fitted = _fitted(below, cells, ragged, [*added.values()], where)
                 table = Table(where, keys, choose_columns(keys, columns, where), fitted)
+                if "author" not in table.fields:
+                    yield table
+                    continue
                 named = bare(columns["author"] or "") == bare(keys[table.fields["author"]])
                 table = _without_an_index_for_time(table, members)
                 yield _with_sound_authors(table, named and columns["author"] != AUTO, members)

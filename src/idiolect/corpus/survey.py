@@ -13,7 +13,7 @@ import pandas as pd
 from idiolect.corpus.archives import Members
 from idiolect.corpus.columns import column_key
 from idiolect.corpus.formats import load_format
-from idiolect.corpus.words import CONTROLS, COUNTED, UNSPACED, WORD
+from idiolect.corpus.words import CONTROLS, COUNTED, NOT_BY_SPACES, WORD
 
 ENGLISH_SHARE, SAMPLE = 0.25, 500  # of function words, which make up half of English prose
 MOST_VALUES, FEWEST_AUTHORS = 30, 4
@@ -21,7 +21,7 @@ COUNTS = f"""
 SELECT count(*), count(DISTINCT author), count(DISTINCT domain), coalesce(sum(words), 0),
        coalesce(median(words), 0)::INT, count(time), min(time)::DATE::TEXT, max(time)::DATE::TEXT
 FROM (
-    SELECT *, CASE WHEN regexp_matches(text, '{UNSPACED}')
+    SELECT *, CASE WHEN regexp_matches(text, '{NOT_BY_SPACES}')
                    THEN len(regexp_extract_all(text, '{COUNTED}'))
                    ELSE len(regexp_extract_all(text, '\\S+')) END AS words
     FROM texts

@@ -9,12 +9,15 @@ from itertools import chain, islice, pairwise
 HAN_AND_KANA = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
 THAI_AND_KIN = "\u0e01-\u0eff\u1000-\u109f\u1780-\u17ff"  # with Lao, Burmese and Khmer
 WIDE_PUNCTUATION = "\u3001-\u3004\u3008-\u301f\u30fb\uff01-\uff0f\uff1a-\uff20\uff5b-\uff65"
+# The signs that part words in Ethiopic, Tibetan, Runic and older scripts.
+WORD_SEPARATORS = "\u1361\u0f0b\u0f0c\u16eb\u16ec\u2e31\U0001091f\U00010100\U00010101\U0001039f"
 UNSPACED = f"[{HAN_AND_KANA}{THAI_AND_KIN}]"
+NOT_BY_SPACES = f"[{HAN_AND_KANA}{THAI_AND_KIN}{WORD_SEPARATORS}]"
 # What is counted as a word: a run of characters between spaces or, in a script that has no
 # spaces, as many characters as its words have on average.
 COUNTED = (
     rf"[{WIDE_PUNCTUATION}]?(?:[{HAN_AND_KANA}]{{1,2}}|[{THAI_AND_KIN}]{{1,4}})"
-    rf"[{WIDE_PUNCTUATION}]*|[^\s{HAN_AND_KANA}{THAI_AND_KIN}]+"
+    rf"[{WIDE_PUNCTUATION}]*|[^\s{HAN_AND_KANA}{THAI_AND_KIN}{WORD_SEPARATORS}]+"
 )
 # A terminal's escape sequences, and the characters that steer a display or are never seen.
 CONTROLS = (
@@ -32,7 +35,7 @@ _RUN = rf"{_LETTER}+(?:[{_MARKS}]+{_LETTER}*)*"
 
 WORD = re.compile(rf"{_RUN}(?:['\u2019\u200c\u200d]{_RUN})*|[{HAN_AND_KANA}]")
 WORD_OR_MARK = re.compile(rf"{WORD.pattern}|[^\w\s]")
-_COUNTED, _UNSPACED, _SPACED = re.compile(COUNTED), re.compile(UNSPACED), re.compile(r"\S+")
+_COUNTED, _UNSPACED, _SPACED = re.compile(COUNTED), re.compile(NOT_BY_SPACES), re.compile(r"\S+")
 
 
 def _counted(text: str) -> re.Pattern[str]:

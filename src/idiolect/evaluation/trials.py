@@ -5,7 +5,7 @@ The trials have many amounts of text, and are measured across folds of authors.
 
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from random import Random
@@ -35,8 +35,7 @@ from idiolect.evaluation.typicality import Neighbours
 from idiolect.files import write_json
 from idiolect.methods.base import Hardware
 from idiolect.methods.folder import read_description, write_description
-from idiolect.methods.models import load_model
-from idiolect.text.normalisation import without_layout
+from idiolect.methods.models import load_model, normaliser
 
 AMOUNTS = (25, 50, 100, 200, 400, 800, 1600)  # words a side
 FOLDS, FEWEST_AUTHORS = 2, 8
@@ -160,10 +159,12 @@ def _normalised(vectors: Any, sides: list[Side], trials: pd.DataFrame) -> tuple[
     return np.choose(trials["fold"], by_cohort), fitted[0]
 
 
-def _register(texts: pd.DataFrame, authors: pd.Series) -> Register:
+def _register(
+    texts: pd.DataFrame, authors: pd.Series, plain: Callable[[str], str] | None
+) -> Register:
     chosen = texts[texts["author"].isin(authors.unique()[:REGISTER_AUTHORS])]
     documents = chosen.groupby(["author", _contexts(chosen)])["text"].agg(" ".join)
-    writers = documents.map(without_layout).groupby(level=0).agg(list).tolist()
+    writers = documents.map(plain or str).groupby(level=0).agg(list).tolist()
     return fit_register(writers, range(len(writers)))[0]
 
 
@@ -220,7 +221,7 @@ def calibrate(
         authors,
         overall["cllr"],
         neighbours,
-        corpus=_register(texts, trials["author"]),
+        corpus=_register(texts, trials["author"], normaliser(description.settings)),
     )
     write_json(output / CALIBRATION, asdict(calibration))
     facts = description.facts | {"calibration": overall | {"authors": authors}}

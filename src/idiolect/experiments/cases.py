@@ -17,8 +17,8 @@ from idiolect.evaluation.calibration import HIGH_LLR, cllr, cllr_min
 from idiolect.evaluation.rows import Row
 from idiolect.forensic.evidence import Case, Evidence
 from idiolect.forensic.population import Document, documents_by_author
-from idiolect.forensic.preparation import prepared
 from idiolect.frames import read_frame
+from idiolect.text.editions import without_edition
 
 if TYPE_CHECKING:
     from idiolect.experiments.transfer import Settings
@@ -62,8 +62,7 @@ def read_writers(corpus: Path, splits: Path, settings: Settings, random: Random)
 
 def _shortened(documents: list[Document], words: int, random: Random) -> list[Document]:
     some = random.sample(documents, min(DOCUMENTS_READ, len(documents)))
-    texts = prepared([first_words(document.text, words) for document in some], ignores_layout=True)
-    return [document._replace(text=text) for document, text in zip(some, texts, strict=True)]
+    return [d._replace(text=without_edition(first_words(d.text, words))) for d in some]
 
 
 def suspects(writers: Sequence[Sequence[Document]], known_texts: int) -> list[Suspect]:

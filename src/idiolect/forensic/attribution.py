@@ -7,6 +7,7 @@ writers who are no candidates reach.
 from __future__ import annotations
 
 import math
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,7 +15,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtri
 
 from idiolect.corpus.words import count_words
 from idiolect.errors import IdiolectError
@@ -25,10 +25,11 @@ from idiolect.forensic.cautions import Caution, caution, reasons_first
 from idiolect.forensic.closed import ClosedSet, Hidden
 from idiolect.forensic.copies import Copies, distinct
 from idiolect.forensic.evidence import Case, Evidence, Weight, too_short
+from idiolect.forensic.open_set import OpenSet, independent_trials
 from idiolect.forensic.reference import Masking
 from idiolect.forensic.scorers import AnyMethod
+from idiolect.forensic.typography import ignoring, lopsided_characters
 from idiolect.forensic.verdicts import as_ratio, in_words
-from idiolect.methods.comparing import Rows
 
 FEWEST_CANDIDATES, FEWEST_TESTED = 3, 20
 ABSENCES = 3  # of those of the trials, in which a questioned text is scored too
@@ -61,75 +62,22 @@ class Attribution:
         return pd.DataFrame(self.candidates)
 
 
-@dataclass(frozen=True)
-class OpenSet:
-    """What writers who are no candidates reach, and what true authors do."""
-
-    outsiders: Values
-    trials: float  # they count as so many independent ones
-    draws: float  # so many of them make one attribution
-    authors: Values
-    true_writers: int
-    source: str
-    # A new outsider is counted as having passed. Two candidates who resemble each other give the
-    # same trial twice, so among candidates she counts for up to two.
-    unseen: float = 1
-
-    def _share(self, rate: float) -> float:
-        return float(1 - (1 - rate) ** (1 / self.draws))
-
-    def shows(self, rate: float) -> bool:
-        """Whether the trials are enough to count so low a rate."""
-        return self._share(rate) * (1 + self.trials) >= self.unseen - 1e-9
-
-    def threshold(self, rate: float) -> float:
-        """Beyond what can be counted, the upper half of the trials is taken for an exponential
-        tail, which is the longer the fewer they are."""
-        ordered, share = np.sort(self.outsiders), self._share(rate)
-        if self.shows(rate):
-            passing = (share * (1 + self.trials) - self.unseen) / self.trials * len(ordered)
-            return float(ordered[-1 - min(math.floor(passing + 1e-6), len(ordered) - 1)])
-        middle, count = np.median(ordered), self.trials / self.unseen / 2
-        excess = 2 * np.mean((ordered - middle).clip(0))
-        return float(max(ordered[-1], middle + excess * count * ((2 * share) ** (-1 / count) - 1)))
-
-    def decide(self, answer: Attribution, value: float, rate: float) -> Attribution:
-        threshold = max(0, self.threshold(rate))
-        missed = float(np.mean(self.authors <= threshold)) if len(self.authors) else None
-        named = bool(value > threshold)
-        cautions = [caution("rate_extrapolated", rate=rate)] * (not self.shows(rate))
-        cautions += [caution("often_turned_away")] * (
-            not named and (missed or 0) > MOST_TURNED_AWAY
-        )
-        return replace(
-            answer,
-            author=answer.author if named else None,
-            cautions=answer.cautions + cautions,
-            false_accept_rate=rate,
-            measured_on=f"{len(self.outsiders):,} {self.source}",
-            false_reject_rate=missed,
-            false_reject_at_most=None if missed is None else at_most(missed, self.true_writers),
-            same_author_trials=len(self.authors),
-        )
-
-
-def independent_trials(values: Values, writers: Rows) -> float:
-    """As how many they count: from one a writer, if hers are all alike, up to their number.
-
-    How alike they are is their intraclass correlation, at the upper end of what is likely.
-    """
-    by_writer = pd.Series(values).groupby(writers)
-    if not (spare := len(values) - (count := by_writer.ngroups)):
-        return float(count)
-    means, each = (
-        by_writer.transform("mean").to_numpy(),
-        (by_writer.size() ** 2).sum() / len(values),
+def _decided(trials: OpenSet, answer: Attribution, value: float, rate: float) -> Attribution:
+    threshold = max(0, trials.threshold(rate))
+    missed = float(np.mean(trials.authors <= threshold)) if len(trials.authors) else None
+    named = bool(value > threshold)
+    cautions = [caution("rate_extrapolated", rate=rate)] * (not trials.shows(rate))
+    cautions += [caution("often_turned_away")] * (not named and (missed or 0) > MOST_TURNED_AWAY)
+    return replace(
+        answer,
+        author=answer.author if named else None,
+        cautions=answer.cautions + cautions,
+        false_accept_rate=rate,
+        measured_on=f"{len(trials.outsiders):,} {trials.source}",
+        false_reject_rate=missed,
+        false_reject_at_most=None if missed is None else at_most(missed, trials.true_writers),
+        same_author_trials=len(trials.authors),
     )
-    between = np.square(means - values.mean()).sum() / (count - 1)
-    ratio = (
-        between / (np.square(values - means).sum() / spare + 1e-12) / fdtri(count - 1, spare, 0.2)
-    )
-    return float(len(values) / (1 + (each - 1) * max(0, (ratio - 1) / (ratio + each - 1))))
 
 
 def _mean_of_finite(values: Values, axis: int) -> Values:
@@ -157,6 +105,7 @@ class Candidates:
     def __init__(
         self, method: AnyMethod, known: Mapping[str, Side], masking: Masking = list
     ) -> None:
+        self.method, self.given, self.masking = method, known, masking
         self.filed = [(name, number) for name in known for number in range(len(known[name]))]
         self.copies = Copies([text for documents in known.values() for text in documents])
         numbers = {name: number for number, name in enumerate(known)}
@@ -308,7 +257,7 @@ class Candidates:
                 writers,
                 source,
             )
-            return others.decide(answer, llr, rate)
+            return _decided(others, answer, llr, rate)
         if own is None:
             cautions = [caution("few_candidates"), *answer.cautions]
             return replace(answer, author=None, undecided=True, cautions=cautions)
@@ -316,7 +265,7 @@ class Candidates:
         population = (
             answer.population or f"This assumes writers like the {len(self.known)} candidates."
         )
-        return own.decide(replace(answer, population=population), lead, rate)
+        return _decided(own, replace(answer, population=population), lead, rate)
 
     def attribute(
         self,
@@ -326,7 +275,47 @@ class Candidates:
         listed: int = 5,
         genres: tuple[str | None, str | None] = (None, None),
     ) -> list[Attribution]:
-        """Without `false_accepts` the set is closed. With `evidence`, those listed get ratios."""
+        """Without `false_accepts` the set is closed. With `evidence`, those listed get ratios.
+
+        Where the best candidate depends on unusual characters, the answer is made without them.
+        """
+        options = evidence, false_accepts, listed, genres
+        answers = self._attribute(questioned, *options)
+        ranked = [row for row, answer in enumerate(answers) if answer.candidates]
+        if not ranked or not (characters := lopsided_characters(self.given)):
+            return answers
+        known = {name: ignoring(characters, own) for name, own in self.given.items()}
+        plain, sides = (
+            Candidates(self.method, known, self.masking),
+            [ignoring(characters, s) for s in questioned],
+        )
+        scores = plain._scores(
+            [plain.asked(sides[row]) for row in ranked], false_accepts is not None
+        )
+        best = dict(
+            zip(
+                ranked, np.array(plain.closed.names, object)[np.argmax(scores, axis=1)], strict=True
+            )
+        )
+        changed = [row for row in ranked if best[row] != answers[row].candidates[0]["author"]]
+        names = [unicodedata.name(c, f"U+{ord(c):04X}").lower() for c in characters]
+        found = caution("typography", characters=", ".join(names).replace("u+000a", "line break"))
+        for row, answer in zip(
+            changed, plain._attribute([sides[n] for n in changed], *options), strict=True
+        ):
+            answers[row] = replace(
+                answer, cautions=[*answer.cautions, found], warnings=[*answer.warnings, str(found)]
+            )
+        return answers
+
+    def _attribute(
+        self,
+        questioned: Sequence[Side],
+        evidence: Evidence | None,
+        false_accepts: float | None,
+        listed: int,
+        genres: tuple[str | None, str | None],
+    ) -> list[Attribution]:
         asked, closed, answers = [*map(self.asked, questioned)], false_accepts is None, []
         if closed and len(self.known) < 2:
             raise IdiolectError(f"A closed set needs 2 candidates, and there is {len(self.known)}.")

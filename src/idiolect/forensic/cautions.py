@@ -60,6 +60,10 @@ WARNINGS = {
     "filed": (
         "The text is itself among the known texts, under {authors}. That document was left out."
     ),
+    "typography": (
+        "The best candidate depended on characters that only some candidates' texts have, and "
+        "that may come from an edition: {characters}. The answer was made without them."
+    ),
     "parties": (
         "{count} of the reference's {unit} have a copy of a text of the case or take part in it, "
         "and were left out."

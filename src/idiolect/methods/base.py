@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from idiolect.text.datasets import TextPairs
 
 # Found by name, so that editing it retrains only the models that ignore the layout.
-WITHOUT_LAYOUT = "idiolect.text.normalisation.without_layout"
+WITHOUT_LAYOUT = "idiolect.text.normalisation.without_layout"  # of a model of format 2
+WITHOUT_EDITION = "idiolect.text.editions.without_edition"
 FIRST_MINUTES = 15
 MEMORY_MARGIN, TIME_MARGIN = 1.5, 2
 ACTIVATIONS_MB, CPU_SLOWDOWN = 4000, 40  # for a network that is left to 8 cores

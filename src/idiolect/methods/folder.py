@@ -9,7 +9,7 @@ from typing import Any
 from idiolect.errors import IdiolectError
 from idiolect.files import files_under, read_json, sha256_of, write_json
 
-# 2 adds the setting `layout`, and normalised scores; 3 the corpus's register to the calibration.
+# 2 adds the setting `layout`, and normalised scores; 3 adds `edition`, and the corpus's register.
 FORMAT_VERSION = 3
 DESCRIPTION, CARD = "model.json", "README.md"
 CARD_TITLE = "# An idiolect model: "

@@ -1,6 +1,6 @@
 """Fitting, saving, loading and calling a model of any method, and holding it to the contract."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from idiolect.definitions import imported, source_of
 from idiolect.errors import IdiolectError, Unsupported
-from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Fitted, Hardware
+from idiolect.methods.base import METHODS, WITHOUT_EDITION, WITHOUT_LAYOUT, Fitted, Hardware
 from idiolect.methods.comparing import Untrained
 from idiolect.methods.folder import Description, read_description, write_description
 from idiolect.text.datasets import (
@@ -76,34 +76,41 @@ class CosineModel:
         self.model.save(folder)
 
 
-def ignores_layout(settings: Mapping[str, Any]) -> bool:
-    return settings.get("layout") == "ignored"
+def normaliser(settings: Mapping[str, Any]) -> Callable[[str], str] | None:
+    """What a model's texts go through. A stored one keeps what it was trained with."""
+    if settings.get("layout") != "ignored":
+        return None
+    found: Callable[[str], str] = imported(
+        WITHOUT_EDITION if "edition" in settings else WITHOUT_LAYOUT
+    )
+    return found
 
 
-def _plain(texts: Sequence[str]) -> list[str]:
-    return [*map(imported(WITHOUT_LAYOUT), texts)]
+def as_trained_today(settings: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A new model that ignores the layout ignores the edition too."""
+    return {**settings, "edition": "ignored"} if settings.get("layout") == "ignored" else settings
 
 
-def _plain_pairs(pairs: AnyPairs) -> AnyPairs:
-    return replace(pairs, texts=_plain(pairs.texts))
+def _plain_pairs(pairs: AnyPairs, plain: Callable[[str], str]) -> AnyPairs:
+    return replace(pairs, texts=[*map(plain, pairs.texts)])
 
 
 class LayoutBlind:
     """Shows a model every text as it was trained on it: without wrapping or typography."""
 
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    def __init__(self, model: Any, plain: Callable[[str], str]) -> None:
+        self.model, self.plain = model, plain
 
     def score(self, pairs: TextPairs) -> NDArray[Any]:
-        return scores_of(self.model, _plain_pairs(pairs))
+        return scores_of(self.model, _plain_pairs(pairs, self.plain))
 
 
 class LayoutBlindEmbedder(LayoutBlind):
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.asarray(self.model.embed(_plain(texts)))
+        return np.asarray(self.model.embed([*map(self.plain, texts)]))
 
     def embed_whole(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        return np.asarray(self.model.embed_whole(_plain(texts)))
+        return np.asarray(self.model.embed_whole([*map(self.plain, texts)]))
 
 
 def scores_of(model: Any, pairs: TextPairs) -> NDArray[Any]:
@@ -136,9 +143,9 @@ def _function(recipe: str, name: str) -> Any:
 def fit_model(
     recipe: str, data: TrainingData, settings: Mapping[str, Any], hardware: Hardware
 ) -> tuple[Any, Description]:
-    if ignores_layout(settings):
+    if plain := normaliser(settings := as_trained_today(settings)):
         read = data.read
-        data = replace(data, read=lambda split: _plain_pairs(read(split)))
+        data = replace(data, read=lambda split: _plain_pairs(read(split), plain))
     fitted = _function(recipe, "fit")(data, settings, hardware)
     if not isinstance(fitted, Fitted):
         summary = f"A pair is scored by the method `{recipe}`, which is needed to open this model."
@@ -180,6 +187,6 @@ def load_model(folder: Path, hardware: Hardware) -> Any:
         ) from None
     model = _function(recipe, "load")(folder, description.settings, hardware)
     model = _completed(model, recipe, "load")
-    if ignores_layout(description.settings):
-        return (LayoutBlindEmbedder if METHODS[recipe].embeds else LayoutBlind)(model)
+    if plain := normaliser(description.settings):
+        return (LayoutBlindEmbedder if METHODS[recipe].embeds else LayoutBlind)(model, plain)
     return model

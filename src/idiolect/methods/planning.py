@@ -20,7 +20,7 @@ from idiolect.config.checks import (
 )
 from idiolect.definitions import source_of
 from idiolect.errors import IdiolectError
-from idiolect.methods.base import METHODS, WITHOUT_LAYOUT, Method, Needs
+from idiolect.methods.base import METHODS, WITHOUT_EDITION, Method, Needs
 from idiolect.nn.settings import Encoder
 
 DEFAULT_RECIPE = "siamese"  # of a model that names none
@@ -88,7 +88,7 @@ class Model:
         """The definitions that a job looks up by name, to `fit` or to `load` this model."""
         view = self.settings.get("view", "original")
         perturbation = [] if view == "original" else [f"idiolect.text.perturbations.{view}"]
-        layout = [WITHOUT_LAYOUT] if "layout" in self.settings else []
+        layout = [WITHOUT_EDITION] if "layout" in self.settings else []
         return [f"{METHODS.module(self.recipe)}.{stage}", *perturbation, *layout]
 
 

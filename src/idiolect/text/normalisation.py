@@ -44,14 +44,19 @@ def _around_non_ascii(text: str) -> str:
     return codes[near].tobytes().decode("utf-32-le", "surrogatepass")
 
 
+def repaired(text: str) -> str:
+    """Of a garbled encoding."""
+    if text.isascii():
+        return text
+    from ftfy import badness, fix_encoding  # here, as a model that keeps the layout runs without it
+
+    return fix_encoding(text) if badness.is_bad(_around_non_ascii(text)) else text
+
+
 def plain_typography(text: str) -> str:
     """One shape for quotation marks, dashes and ellipses, and no ligatures or garbling."""
     if not text.isascii():
-        # Here, as a model that keeps the layout runs without it.
-        from ftfy import badness, fix_encoding
-
-        repaired = fix_encoding(text) if badness.is_bad(_around_non_ascii(text)) else text
-        text = unicodedata.normalize("NFKC", repaired.replace(SOFT_HYPHEN, ""))
+        text = unicodedata.normalize("NFKC", repaired(text).replace(SOFT_HYPHEN, ""))
         for mark, plain in PLAIN_MARKS.items():  # `translate` takes ten times as long on a book
             text = text.replace(chr(mark), plain)
     return re.sub("--+", "-", text)  # editors turn two hyphens into a dash

@@ -14,7 +14,7 @@ from idiolect.corpus.pairs import read_text_index, sample_pairs
 from idiolect.corpus.schema import PAIRS
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.methods.folder import Description, write_description
-from idiolect.methods.models import LayoutBlind, fit_model, ignores_layout
+from idiolect.methods.models import LayoutBlind, as_trained_today, fit_model, normaliser
 from idiolect.seeds import derive_seed
 from idiolect.workflow.pipeline import Task, scored_by
 
@@ -58,7 +58,11 @@ def _each_fold(
             data = in_fold.training_data(settings)
             model, description = fit_model(recipe, data, settings, task.hardware)
         test = pd.concat(table.to_pandas() for table in tables).query("split == 'test'")
-        model = LayoutBlind(model) if ignores_layout(settings) else model
+        model = (
+            LayoutBlind(model, plain)
+            if (plain := normaliser(as_trained_today(settings)))
+            else model
+        )
         scored = scored_by(model, settings, test, task.corpus)
         # Each fold's model has its own threshold, which becomes 0 so that the folds can be pooled.
         scored[scored.filter(like="score").columns] -= description.threshold

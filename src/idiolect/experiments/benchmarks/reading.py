@@ -17,6 +17,7 @@ from idiolect.evaluation.rows import Row
 from idiolect.experiments.benchmarks.declaration import KNOWN, LEFT_OUT, QUESTIONED, Benchmark, Text
 from idiolect.files import read_json
 from idiolect.forensic.preparation import prepared
+from idiolect.text.editions import without_edition
 
 
 def text_of(file: Path) -> str:
@@ -76,7 +77,8 @@ def read_benchmark(
     benchmark: Benchmark = imported(f"{module}.BENCHMARK")
     found, files = texts_in(source, module)
     table = pd.DataFrame([text for text in found if text.role != LEFT_OUT])
-    table["text"] = prepared(table["text"].tolist(), ignores_layout)
+    plain = without_edition if ignores_layout and not benchmark.keeps_typography else None
+    table["text"] = prepared(table["text"].tolist(), plain)
     table.to_parquet(texts)
     left_out = Counter(text.subset for text in found if text.role == LEFT_OUT)
     counted = ", ".join(f"{reason} ({count:,})" for reason, count in left_out.items())

@@ -16,6 +16,7 @@ BENCHMARK = Benchmark(
     citation="Zangerle et al. (2024)",
     metric="style_changes",
     needs_vectors=True,
+    keeps_typography=True,
 )
 
 
