@@ -309,7 +309,7 @@ def test_the_export_is_safe_to_open(tmp_path):
     with export.open(encoding="utf-8", newline="") as file:
         assert list(csv.reader(file)) == [
             ["author", "domain", "time", "text"],
-            ["'=cmd", "'+f", "2021-11-13T14:30:00", "'@moss é\n;=1"],
+            ["'=cmd", "'+f", "2021-11-13T14:30:00", "'@moss é\n;'=1"],
             ["moss", "", "", "plain &"],
         ]
     assert "is read by this command" in call("inspect", source, "--export", source, status=2)

@@ -62,7 +62,7 @@ def test_the_share_of_a_known_mixture():
 
 def test_three_accounts_of_one_writer_form_one_group():
     puppets = {f"puppet{n}": account(7000, f"puppet{n}") for n in range(3)}
-    assert AUTO.link(forum(range(70), range(8)) | puppets).groups[0] == [*puppets]
+    assert AUTO.link(forum(range(70), range(8)) | puppets, share=0.04).groups[0] == [*puppets]
 
 
 def test_each_sides_best_pairs_are_those_of_a_plain_search(monkeypatch):

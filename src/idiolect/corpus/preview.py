@@ -9,13 +9,13 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from idiolect.corpus.cleaning import LINE_END
+from idiolect.corpus.formulas import inert
 from idiolect.corpus.markup import CLOSE_ASIDE, OPEN_ASIDE
 from idiolect.files import atomically
 
 EXAMPLES, TEXTS_TO_CHOOSE_FROM, SHOWN_CHARACTERS, LEAD_CHARACTERS = 3, 1000, 160, 40
 NEARLY_ALL = 0.9
 EXPORTED = ["author", "domain", "time", "text"]
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 @dataclass(frozen=True)
@@ -69,17 +69,11 @@ def author_warnings(cleaned: Path) -> list[str]:
     return []
 
 
-def _inert(cell: str | None) -> str:
-    """A spreadsheet would run a text that starts like a formula."""
-    return f"'{cell}" if cell and cell.lstrip("'").startswith(FORMULA_STARTS) else cell or ""
-
-
 def export_texts(cleaned: Path, output: Path) -> None:
     with atomically(output) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        # Every cell is quoted, or a spreadsheet that splits at semicolons could find a formula.
         table = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
         file.write(",".join(EXPORTED) + "\n")
         for batch in pq.ParquetFile(cleaned).iter_batches(1000, columns=EXPORTED):
             for author, domain, time, text in pl.DataFrame(batch).iter_rows():
                 when = time.isoformat(timespec="seconds") if time else ""
-                table.writerow([_inert(author), _inert(domain), when, _inert(text)])
+                table.writerow([inert(cell or "") for cell in (author, domain, when, text)])

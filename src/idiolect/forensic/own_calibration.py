@@ -45,9 +45,14 @@ class OwnCalibration:
         return fit_of(case.a, case.b, [register, register]) if register else None
 
     def unfamiliar(self, side: Side) -> float | None:
-        if self.calibration is None or self.calibration.familiarity.knows(side):
+        if self.calibration is None:
             return None
-        return self.calibration.familiarity.share(side)
+        # The floor is what nearly all of the corpus's texts reach, and another language is far below.
+        share, floor = (
+            self.calibration.familiarity.share(side),
+            self.calibration.familiarity.floor(side),
+        )
+        return share if share <= floor / 2 else None
 
     def cautions(self, case: Case, score: float, llr: float) -> Iterator[Caution]:
         if (calibration := self.calibration) is None:

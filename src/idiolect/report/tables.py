@@ -8,24 +8,17 @@ from typing import Any
 
 import pandas as pd
 
+from idiolect.corpus.formulas import as_it_was, inert
 from idiolect.corpus.words import CONTROLS
 from idiolect.evaluation.rows import RESAMPLES, Row, notes
-
-# A spreadsheet would run a text that starts like a formula. One that splits rows at semicolons or
-# tabs starts cells within ours, whatever their quotation marks.
-CELL_START, FORMULA = r"(?:^|(?<=[;\t\r\n]))", r"""(?=["']*[=+@\t\r-])"""
 
 
 def _written(cell: object) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(f"{cell:.6g}"))
     if isinstance(cell, str):
-        return re.sub(CELL_START + FORMULA, "'", re.sub(CONTROLS, "", cell))
+        return inert(re.sub(CONTROLS, "", cell))
     return "" if cell is None else str(cell)
-
-
-def _as_it_was(cell: str) -> str:
-    return re.sub(f"{CELL_START}'{FORMULA}", "", cell)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
@@ -35,7 +28,7 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 def read_table(path: Path) -> pd.DataFrame:
     """Every cell as text, so that a corpus called `NA` or `007` stays that."""
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    return table.map(_as_it_was).rename(columns=_as_it_was)
+    return table.map(as_it_was).rename(columns=as_it_was)
 
 
 def _matches(row: Row, selector: str) -> bool:
