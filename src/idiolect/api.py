@@ -62,6 +62,10 @@ NEEDS_REFERENCE = (
 
 
 def _strings(texts: Texts) -> list[str]:
+    if isinstance(
+        texts, pd.DataFrame | Mapping
+    ):  # which would give its columns' names, or its keys
+        raise IdiolectError('Give the texts themselves, as in table["text"].')
     given = [texts] if isinstance(texts, str) else list(texts)
     if wrong := [text for text in given if not isinstance(text, str)]:
         raise IdiolectError(f"A text should be a string, not {type(wrong[0]).__name__}.")
@@ -265,7 +269,9 @@ class Model:
         the answer can be none of them. `options` say how to read a corpus's file."""
         if not 0 < false_accepts < 1:
             raise IdiolectError("`false_accepts` should lie between 0 and 1.")
-        asked = [questioned] if isinstance(questioned, str) else list(questioned)
+        given: Any = questioned
+        each = [given] if isinstance(given, str | pd.DataFrame | Mapping) else given
+        asked = [*map(_strings, each)]
         table = _table(known, options)
         by_author = documents_by_author(table.assign(text=self.prepared(table["text"])))
         documents = {name: [document.text for document in own] for name, own in by_author.items()}

@@ -339,6 +339,7 @@ def test_a_second_run_on_two_texts_leaves_the_users_files_and_none_that_is_stale
         ("two -o out --questioned absent.txt", "does not exist"),
         ("two -o out --questioned empty.txt", "holds no text"),
         ("two -o out --method detla", "detla"),
+        ("two -o out --method delta --set nonsense=1", "nonsense"),
     ],
 )
 def test_a_mistake_gets_one_message_and_writes_nothing(tmp_path, monkeypatch, arguments, message):

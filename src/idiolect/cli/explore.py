@@ -50,7 +50,7 @@ def _lines(summary: dict[str, Any]) -> Iterator[str]:
 
 def execute(given: Namespace) -> None:
     _check(given)
-    model = Model(given.method)
+    model = Model(given.method, **dict(given.set))
     questioned = {
         printable(str(path)): model.as_side(read_texts([path], given.encoding), str(path))
         for path in _questioned_files(given.questioned)

@@ -47,7 +47,7 @@ class OwnCalibration:
     def unfamiliar(self, side: Side) -> float | None:
         if self.calibration is None:
             return None
-        # The floor is what nearly all of the corpus's texts reach, and another language is far below.
+        # Nearly all of the corpus's texts reach the floor, and another language is far below it.
         share, floor = (
             self.calibration.familiarity.share(side),
             self.calibration.familiarity.floor(side),
