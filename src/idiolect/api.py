@@ -314,8 +314,8 @@ class Model:
         elif isinstance(corpus, pd.DataFrame) and "author" not in corpus:
             corpus = corpus.assign(author=corpus.index)
         table = _table(corpus, options)
-        accounts = documents_by_author(table.assign(text=self.prepared(table["text"])))
-        others = None if reference is None else _population(reference, {}, self.prepared)
+        accounts = documents_by_author(table.assign(text=with_typography(table["text"].tolist())))
+        others = None if reference is None else _population(reference, {}, with_typography)
         return link(self.method, accounts, others, share)
 
     def change_finder(self, reference: Writers | None, **options: Any) -> ChangeFinder:

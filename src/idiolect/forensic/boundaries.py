@@ -17,6 +17,7 @@ from idiolect.text.coded import characters
 
 FOLDS, FEWEST_OF_A_KIND = 3, 30
 RATES, COMMONEST = 70, 2000  # characters whose rates are read, and n-grams of each kind
+REACHES = (2, 3, 6)  # paragraphs on each side of a boundary
 SINGLE_CHARACTERS = Kind(characters, 1, 1)
 # The two paragraphs of a boundary, and their neighbours, counted from the one before it.
 COMPARED = [(0, 1), (-1, 0), (1, 2), (-1, 1), (0, 2), (-1, 2)]
@@ -32,6 +33,16 @@ class Solved(NamedTuple):
 def likenesses(spaces: Spaces, paragraphs: Sequence[str]) -> Values:
     """By space, the cosine of each paragraph with each."""
     return np.array([rows @ rows.T for rows in spaces.vectors([[p] for p in paragraphs])], float)
+
+
+def _across_stretches(alike: Values, at: int, reach: int) -> list[float]:
+    """Of the paragraphs before and after a boundary: their likeness, and that within each side."""
+    before, after = np.arange(max(0, at - reach), at), np.arange(at, min(len(alike), at + reach))
+    within = np.concatenate(
+        [alike[np.ix_(s, s)][np.triu_indices(len(s), 1)] for s in (before, after)]
+    )
+    across = alike[np.ix_(before, after)].mean()
+    return [across, across - within.mean() if len(within) else 0]
 
 
 class Measured(NamedTuple):
@@ -120,10 +131,14 @@ class BoundaryModel:
             [[len(p), *(min(255, ord(c)) for c in f"{p} "[0] + f" {p}"[-1])] for p in paragraphs]
         )
         features = [padded[:, at + a, at + b].T for a, b in COMPARED]
+        mean = alike.mean(axis=0)
+        features += [
+            np.array([_across_stretches(mean, n, reach) for n in at.tolist()]) for reach in REACHES
+        ]
         features += [form[:-1], form[1:], np.c_[at, at[::-1]]]
         features += [np.minimum(rates[:-1], rates[1:]), np.maximum(rates[:-1], rates[1:])]
         habits = scipy.sparse.hstack([has[:-1] * has[1:], abs(has[:-1] - has[1:])], "csr")
-        return Measured(np.hstack(features), habits, alike.mean(axis=0))
+        return Measured(np.hstack(features), habits, mean)
 
     def _probabilities(self, scores: Values) -> Values:
         return np.asarray(self.calibration.predict_proba(scores[:, None])[:, 1])

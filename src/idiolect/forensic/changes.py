@@ -24,7 +24,7 @@ from idiolect.forensic.scorers import AnyMethod, TooSmall
 from idiolect.forensic.spaces import Spaces, require_vectors
 from idiolect.text.coded import FULL_STOPS
 
-FALSE_CLAIMS = 0.05  # of one writer's documents in which every paragraph has another subject
+FALSE_CLAIMS = 0.07  # of one writer's documents in which every paragraph has another subject
 BOUNDARIES, MOST_A_WRITER = 9000, 60  # that are put together from a corpus
 SENTENCE = re.compile(rf"\S.*?(?:[{FULL_STOPS}]+[\"')]*(?=\s)|[\u3002\uff01\uff1f]|$)", re.M)
 
@@ -80,8 +80,8 @@ class Piece(NamedTuple):
 
 
 def put_together(population: Population, words: int) -> Iterator[Solved]:
-    """Documents of known authorship. Where one text ends, its author goes on with another subject
-    as often as another writer takes over, and that one writes in the same domain if any does."""
+    """Documents of known authorship. Where one text ends, its author goes on with another subject,
+    or another writer takes over, who writes in the same domain if any does."""
     random, folds = Random(0), population.folds
 
     def pieces(writer: int, documents: Sequence[Document]) -> list[Piece]:
@@ -97,8 +97,8 @@ def put_together(population: Population, words: int) -> Iterator[Solved]:
         )
     for _ in range(min(BOUNDARIES, MOST_A_WRITER * len(written)) // 5):
         used = [random.choice(firsts)]
-        pool, share = pools[fold := folds[used[0].writer]], random.choice([0, 0.5, 0.7, 1])
-        for _ in range(random.randint(1, 5)):
+        pool, share = pools[fold := folds[used[0].writer]], random.choice([0, 0.2, 0.4, 0.6])
+        for _ in range(random.randint(1, 8)):
             last = used[-1]
             free = [p for p in written[last.writer] if p not in used]
             if random.random() < share:
@@ -107,7 +107,7 @@ def put_together(population: Population, words: int) -> Iterator[Solved]:
             used += random.sample(free, min(1, len(free)))
         paragraphs, changes, subjects = list[str](), list[bool](), list[bool]()
         for before, piece in zip([None, *used], used, strict=False):
-            count = min(len(piece.paragraphs), random.choice([1, 1, 2, 3]))
+            count = min(len(piece.paragraphs), random.choice([1, 1, 1, 2, 3]))
             start = random.randint(0, len(piece.paragraphs) - count)
             paragraphs += piece.paragraphs[start : start + count]
             changes += [before.writer != piece.writer] if before else []

@@ -5,7 +5,11 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from idiolect.corpus.cleaning import tidy
-from idiolect.text.normalisation import repaired, unwrapped
+from idiolect.text.editions import without_edition
+from idiolect.text.normalisation import repaired
+
+TYPED = "\u2018\u2019\u201c\u201d\u2013\u2014\u2026"
+STAND_INS = "".join(chr(0xFDD0 + n) for n in range(len(TYPED)))  # Unicode keeps these for such use
 
 
 def prepared(texts: Sequence[str], plain: Callable[[str], str] | None) -> list[str]:
@@ -16,5 +20,6 @@ def prepared(texts: Sequence[str], plain: Callable[[str], str] | None) -> list[s
 
 
 def with_typography(texts: Sequence[str]) -> list[str]:
-    """Within one document, another shape of apostrophe is a sign of another hand."""
-    return prepared(texts, unwrapped)
+    """Within one forum or one document, an apostrophe's shape is a sign of a writer's device."""
+    hidden, restored = str.maketrans(TYPED, STAND_INS), str.maketrans(STAND_INS, TYPED)
+    return prepared(texts, lambda text: without_edition(text.translate(hidden)).translate(restored))

@@ -16,7 +16,7 @@ from idiolect.errors import IdiolectError
 from idiolect.evaluation.rows import Row
 from idiolect.experiments.benchmarks.declaration import KNOWN, LEFT_OUT, QUESTIONED, Benchmark, Text
 from idiolect.files import read_json
-from idiolect.forensic.preparation import prepared
+from idiolect.forensic.preparation import prepared, with_typography
 from idiolect.text.editions import without_edition
 
 
@@ -77,8 +77,8 @@ def read_benchmark(
     benchmark: Benchmark = imported(f"{module}.BENCHMARK")
     found, files = texts_in(source, module)
     table = pd.DataFrame([text for text in found if text.role != LEFT_OUT])
-    plain = without_edition if ignores_layout and not benchmark.keeps_typography else None
-    table["text"] = prepared(table["text"].tolist(), plain)
+    given, plain = table["text"].tolist(), without_edition if ignores_layout else None
+    table["text"] = with_typography(given) if benchmark.keeps_typography else prepared(given, plain)
     table.to_parquet(texts)
     left_out = Counter(text.subset for text in found if text.role == LEFT_OUT)
     counted = ", ".join(f"{reason} ({count:,})" for reason, count in left_out.items())

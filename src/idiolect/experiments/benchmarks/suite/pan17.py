@@ -15,6 +15,7 @@ BENCHMARK = Benchmark(
     metric="clustering",
     folder="quick_run_data/pan17-author-clustering-test-dataset-2017-03-14",
     needs_vectors=True,
+    keeps_typography=True,
 )
 
 
