@@ -152,9 +152,9 @@ def test_trials_cross_genres_as_the_case_does(tmp_path, files):
     assert "no genre 'esay'" in call(*command, "--genres", "mail", "esay", status=2)
 
 
-def test_few_of_the_corpus_own_pairs_are_warned_about(loaded):
+def test_few_of_the_corpus_own_pairs_get_no_ratio(loaded):
     pairs = [(text_by(n, n), text_by(n + n % 2 * 500, -n - 9000)) for n in range(4000, 4200)]
-    assert np.mean([bool(loaded.verify(*pair).warnings) for pair in pairs]) <= 0.08
+    assert np.mean([loaded.verify(*pair).likelihood_ratio is None for pair in pairs]) <= 0.05
 
 
 def edited(text):

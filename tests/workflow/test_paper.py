@@ -151,7 +151,7 @@ def test_the_casework_model_is_asked_about_the_other_corpora(finished_paper):
     assert transfer.reference_authors["blogs"].tolist() == [0, 20]
     assert transfer.trials["blogs"].tolist() == [20 * 11] * 2
     assert transfer.auc["blogs"].min() > 0.7
-    assert "not run: 9 test authors have the texts" in transfer.note["reddit"]
+    assert transfer.case_authors["reddit"].tolist() == [9, 9]
 
 
 def test_layout_starts_from_the_auc_of_table_1(finished_paper):

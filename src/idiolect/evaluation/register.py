@@ -245,6 +245,8 @@ class Hedge(NamedTuple):
 
 # The table `hedge` of the `casework` study fits these, on all of its registers.
 HEDGE = Hedge(1.2, -1.7, 5.0, 0.37)
+# Nobody chose a model's corpus to suit the case, so a misfit is four times as likely there.
+HEDGE_WITHOUT_REFERENCE = HEDGE._replace(misfit_offset=HEDGE.misfit_offset + math.log(4))
 # Beyond so many deviations there is no ratio: with `belonging` to go by, and without it.
 PLAIN_MISFIT, PLAIN_MISFIT_ALONE = 6.0, 3.5
 

@@ -16,7 +16,7 @@ import pandas as pd
 
 from idiolect.corpus.words import WORD, first_words
 from idiolect.evaluation.calibration import Values
-from idiolect.evaluation.register import HEDGE, is_plain_misfit
+from idiolect.evaluation.register import HEDGE, Hedge, is_plain_misfit
 from idiolect.evaluation.sides import Side, words_in
 from idiolect.forensic.cautions import Caution, caution, reasons_first
 from idiolect.forensic.copies import apart
@@ -45,6 +45,7 @@ class Basis(Protocol):
     name: str  # of the population, within a sentence
     population: str  # whom "different authors" means, as a sentence
     bound: float  # n writers cannot show more than n to 1
+    hedge: Hedge
 
     @property
     def common_words(self) -> Sequence[str]: ...
@@ -88,7 +89,7 @@ class Weight:
     def unbounded(self) -> float | None:
         if self.basis is None or any(caution.withholds for caution in self.cautions):
             return None
-        return float(HEDGE(self.if_fitting, *self.fit)) if self.fit else self.if_fitting
+        return float(self.basis.hedge(self.if_fitting, *self.fit)) if self.fit else self.if_fitting
 
     @property
     def llr(self) -> float | None:

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 import numpy as np
 
 from idiolect.evaluation.calibration import Calibration, Values
-from idiolect.evaluation.register import fit_of
+from idiolect.evaluation.register import HEDGE_WITHOUT_REFERENCE, fit_of
 from idiolect.evaluation.sides import LoadedModel, Side, compare
 from idiolect.forensic.cautions import Caution, caution
 from idiolect.forensic.evidence import FEWEST_WRITERS, UNINFORMATIVE_CLLR, Case, Fit
@@ -16,7 +16,7 @@ from idiolect.forensic.evidence import FEWEST_WRITERS, UNINFORMATIVE_CLLR, Case,
 class OwnCalibration:
     """Its line follows the amounts of text, so it is the basis of every case."""
 
-    name, trials = "the model's training corpus", None
+    name, trials, hedge = "the model's training corpus", None, HEDGE_WITHOUT_REFERENCE
 
     def __init__(self, model: LoadedModel, calibration: Calibration | None) -> None:
         self.model, self.calibration = model, calibration

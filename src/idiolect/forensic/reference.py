@@ -169,7 +169,7 @@ class OnTrials:
     both come from the other folds.
     """
 
-    name = "the reference"
+    name, hedge = "the reference", HEDGE
 
     def __init__(self, reference: Reference, shapes: Shapes, left_out: frozenset[int]) -> None:
         self.reference, self.shapes, self.left_out = reference, shapes, left_out
