@@ -1,13 +1,21 @@
 """`link` on many simulated accounts, against tokenising them and one product of their vectors."""
 
 import argparse
+import time
+from collections.abc import Callable
 from random import Random
 
 import numpy as np
 
 import idiolect
 from idiolect.forensic.spaces import KINDS, Spaces, counted
-from measure import apart, timed, zipfian_text
+from measure import apart, zipfian_text
+
+
+def cpu_seconds(function: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    function(*arguments)
+    return time.process_time() - start
 
 
 def accounts(count: int) -> dict[str, list[str]]:
@@ -18,7 +26,7 @@ def accounts(count: int) -> dict[str, list[str]]:
 
 
 def linking(count: int) -> float:
-    return timed(idiolect.load("auto").link, accounts(count))[1]
+    return cpu_seconds(idiolect.load("auto").link, accounts(count))
 
 
 def floor(count: int) -> tuple[float, float]:
@@ -28,13 +36,13 @@ def floor(count: int) -> tuple[float, float]:
         Spaces(idiolect.load("auto").method, sides[:99], count).vectors(sides[:1])
     ).size
     vectors, starts = np.ones((count, width), np.float32), range(0, len(texts), 1000)
-    tokenising = timed(
+    tokenising = cpu_seconds(
         lambda: [counted(k, texts[n : n + 1000]).nnz for k in KINDS.values() for n in starts]
     )
-    product = timed(
+    product = cpu_seconds(
         lambda: [(vectors[n : n + 1000] @ vectors.T).size for n in range(0, count, 1000)]
     )
-    return tokenising[1], product[1]
+    return tokenising, product
 
 
 def main() -> None:
@@ -45,7 +53,7 @@ def main() -> None:
     print(
         f"{count:,} simulated accounts of three texts\n"
         f"tokenising {tokenising:.0f} s, and one product {product:.0f} s\n"
-        f"link: {ours:.0f} s, a ratio of {ours / (tokenising + product):.2f}; {peak:.1f} GB"
+        f"link: {ours:.0f} CPU seconds, a ratio of {ours / (tokenising + product):.2f}; {peak:.1f} GB"
     )
 
 
