@@ -53,7 +53,7 @@ def main() -> None:
     print(
         f"{count:,} simulated accounts of three texts\n"
         f"tokenising {tokenising:.0f} s, and one product {product:.0f} s\n"
-        f"link: {ours:.0f} CPU seconds, a ratio of {ours / (tokenising + product):.2f}; {peak:.1f} GB"
+        f"link: {ours:.0f} s of CPU, {ours / (tokenising + product):.2f} times that; {peak:.1f} GB"
     )
 
 
