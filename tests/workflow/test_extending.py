@@ -5,6 +5,7 @@ import re
 import pytest
 
 import idiolect
+from support.commands import text_by
 from support.project import EXAMPLES, Project, tables
 
 pytestmark = [pytest.mark.workflow, pytest.mark.xdist_group("extending")]
@@ -59,7 +60,7 @@ def test_a_users_method_is_in_table_1_and_in_each_analysis(extended):
 def test_its_calibrated_folder_answers_a_case(extended, monkeypatch):
     monkeypatch.chdir(extended.folder)
     model = idiolect.load("results/extended/calibrated/reviews/mine")
-    assert model.verify("It works, and I like it.", "so good!!! wow").likelihood_ratio > 0
+    assert model.verify(text_by(1, 11), text_by(2, 12)).likelihood_ratio > 0
 
 
 def test_a_users_experiment_has_its_table_figure_and_verdict_in_the_report(extended):
