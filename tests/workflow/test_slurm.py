@@ -87,7 +87,7 @@ ANALYSES = [
     *("analyses/reddit/layout/mine.json", "analyses/reddit/transfer/mine.json"),
     *("folds/reddit/mine.parquet", "benchmarks/reddit/stel/scores/mine.json"),
     *(f"corpora/reddit/partitions/{name}.parquet" for name in ("random", "seed-2/random")),
-    "corpora/reddit/partitions/seed-2/all.parquet",
+    *("corpora/reddit/partitions/seed-2/all.parquet", "analyses/reddit/registers/mine.json"),
     *(f"analyses/blogs/probes/gender/{name}.json" for name in ("lexical", "readability")),
     "analyses/blogs/probes/gender/group_differences.json",
     *(f"fingerprints/reddit/mean-mine/{name}.json" for name in ("sociolects", "stability")),
