@@ -18,7 +18,7 @@ from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.models import fit_model, load_model, save_model
 from idiolect.methods.planning import ModelPlanner
 from idiolect.text.datasets import TextPairs, TrainingData
-from support.commands import result_of, write_posts
+from support.commands import result_of, write_post, write_posts
 from support.project import EXAMPLES, TINY, defaults
 
 SMALL = TINY | {"epochs": 2, "width": 16, "shapes": 40}
@@ -148,7 +148,11 @@ def test_a_users_method_is_trained_calibrated_and_opened(users_module, tmp_path)
     assert result["auc"] > 0.7
     model = idiolect.load("model")
     assert model.embed(TEXTS[:2]).shape == (2, 60)
-    assert model.verify(TEXTS[0], TEXTS[0]).likelihood_ratio > 1
+    random = Random(2)
+    known, own, other = (
+        [write_post(author, 0, random) for _ in range(3)] for author in (50, 50, 51)
+    )
+    assert model.verify(known, own).likelihood_ratio > model.verify(known, other).likelihood_ratio
     (tmp_path / f"{name}.py").rename(tmp_path / "elsewhere.txt")
     with pytest.raises(IdiolectError, match=f"recipe '{name}', which is unknown"):
         idiolect.load("model")

@@ -103,7 +103,8 @@ def test_preflight_has_every_kind_of_job_and_every_recipe_at_full_size(project):
     # `check_addresses` stands for the downloads; both kinds of table log as `tabulate`.
     assert rules - {job.split("/")[0] for job in jobs} == {
         *("retrieve_file", "run_step", "tabulate_rows", "tabulate_scores"),
-        *("read_benchmark", "score_benchmark", "cross_validate"),  # not in the paper's study
+        # Not in the paper's study:
+        *("read_benchmark", "score_benchmark", "cross_validate", "compare_registers"),
         *("redraw_pairs", "redraw_terciles"),  # nor these, as its analysed models are not quick
     }
     models = planned({"study": "preflight"}).models
