@@ -93,6 +93,13 @@ def _against_others(command: ArgumentParser) -> None:
     )
 
 
+def _case_report(command: ArgumentParser) -> None:
+    group = command.add_argument_group("the case report")
+    group.add_argument("--report", type=Path, metavar="FILE.html", help="write the case as a page")
+    group.add_argument("--case-number", default="", metavar="TEXT", help="for the page's head")
+    group.add_argument("--examiner", default="", metavar="NAME", help="who will sign the page")
+
+
 def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     parser = ArgumentParser("idiolect", description="The study of individual writing style.")
     choices, commands = parser.add_subparsers(dest="command", required=True), {}
@@ -145,7 +152,7 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         "--pairs", type=Path, help="PAN's pairs.jsonl or folder of problems, in place of two sides"
     )
     verify.add_argument("-o", "--output", type=Path, help="the answers to --pairs")
-    verify.add_argument("--report", type=Path, metavar="FILE.html", help="write the case as a page")
+    _case_report(verify)
     _against_others(verify)
     _settings(verify)
     _reading(verify)
@@ -160,6 +167,7 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
         "--closed", action="store_true", help="the author is one of the known: name the best"
     )
     attribute.add_argument("--top", type=_count, default=5, help="candidates to list")
+    _case_report(attribute)
     _against_others(attribute)
     _settings(attribute)
     _reading(attribute)
