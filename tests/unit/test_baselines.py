@@ -66,7 +66,7 @@ def test_concat_masks_its_texts_in_training_and_never_the_marks_between_them(enc
     base = load_pretrained(encoder_folder, SETTINGS["concat"])
     network = CrossEncoder(base.transformer, base.tokenizer, 48, Device("cpu", "fp32"))
     tokens, pair = network.tokenise(["the plot", "a cable"]), np.array([[0, 1]])
-    masked = network.inputs(tokens, pair, (np.random.default_rng(0), 1))["input_ids"][0]
+    masked = network.inputs(tokens, pair, (np.random.default_rng(0), 1))[0].ids[0].tolist()
     words = base.tokenizer.convert_ids_to_tokens(masked)
     assert [word for word, _ in groupby(words)] == ["<s>", "<mask>", "</s>", "<mask>", "</s>"]
     assert planned({"study": "paper"}).models["roberta-concat"].settings["mask_rate"] == 0.1
@@ -76,10 +76,11 @@ def test_concat_joins_two_texts_as_the_tokeniser_would(encoder_folder):
     base = load_pretrained(encoder_folder, SETTINGS["concat"])
     network = CrossEncoder(base.transformer, base.tokenizer, 48, Device("cpu", "fp32"))
     texts = ["the plot", "a very good cable", "so"]
-    inputs = network.inputs(network.tokenise(texts), np.array([[0, 1], [2, 0]]))
+    batch, segments = network.inputs(network.tokenise(texts), np.array([[0, 1], [2, 0]]))
     expected = base.tokenizer(
         ["the plot", "so"], [texts[1], texts[0]], padding=True, return_token_type_ids=True
     )
+    inputs = {"input_ids": batch.ids, "attention_mask": batch.real, "token_type_ids": segments}
     assert {name: value.tolist() for name, value in inputs.items()} == dict(expected)
     with pytest.raises(IdiolectError, match="joined texts have room for 126"):
         CrossEncoder(base.transformer, base.tokenizer, 127, Device("cpu", "fp32"))

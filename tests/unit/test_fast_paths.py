@@ -64,6 +64,24 @@ def test_packed_states_and_gradients_are_the_transformers_own(tmp_path, architec
     assert (gradient_of(network) - fast).norm() < 1e-4 * fast.norm()
 
 
+@pytest.mark.parametrize("architecture", [*packed.BERT_LIKE, "distilbert"])
+def test_first_token_states_and_gradients_are_the_transformers_own(tmp_path, architecture):
+    base = load_pretrained(build_encoder(tmp_path, architecture, initializer_range=0.3), WHOLE)
+    network, batch = base.transformer.eval(), uneven_batch(base.tokenizer)
+    segments = (np.arange(batch.ids.shape[1]) >= batch.lengths[:, None] // 2).astype(np.int64)
+    inputs = {"input_ids": batch.ids, "attention_mask": batch.real.astype(np.int64)}
+    if getattr(network.config, "type_vocab_size", 1) > 1:
+        inputs["token_type_ids"] = segments
+    found = packed.first_token_states(network, batch, CPU, segments)
+    states = network(**{name: torch.from_numpy(value) for name, value in inputs.items()})
+    expected = states.last_hidden_state[:, 0]
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+    found[:, 0].sum().backward()
+    fast = gradient_of(network)
+    expected[:, 0].sum().backward()
+    assert (gradient_of(network) - fast).norm() < 1e-4 * fast.norm()
+
+
 def test_in_16_bits_each_text_still_sees_only_itself(tmp_path, hardware):
     folder = build_encoder(tmp_path, initializer_range=0.2)
     base, device = load_pretrained(folder, WHOLE), choose_device(hardware, "bf16")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from scipy.linalg import eigh
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import roc_auc_score
@@ -119,6 +120,22 @@ def test_the_discriminant_is_fishers(monkeypatch):
     for axis in (0, 1):
         assert abs(np.corrcoef(found[:, axis], expected[:, axis])[0, 1]) > 0.999
     assert not found[:, 5:].any()
+
+
+@pytest.mark.parametrize("writers", [6, 40])
+def test_the_discriminant_solves_the_eigenproblem_of_the_features(writers):
+    """With fewer authors than features, and with more."""
+    random, authors = np.random.default_rng(0), np.tile(np.arange(writers), 5)
+    features = random.normal(size=(writers, 12))[authors] + random.normal(size=(len(authors), 12))
+    scatter = discriminant.measure_scatter(features.astype(np.float32).__getitem__, authors, [12])
+    standardised = (features - scatter.centre) * scatter.scale
+    means = standardised.reshape(5, writers, 12).mean(axis=0)
+    noise = scatter.within + 0.3 * scatter.within.trace() / 12 * np.eye(12)
+    ratios, directions = eigh(means.T @ means / writers, noise, subset_by_index=[4, 11])
+    expected = directions * np.sqrt(ratios.clip(0))
+    found = discriminant.discriminant(scatter, 8, 0.3)
+    assert np.abs(found) == pytest.approx(np.abs(expected[:, ::-1]), abs=1e-3)
+    assert found @ found.T == pytest.approx(expected @ expected.T, abs=1e-3)
 
 
 def test_the_contrastive_loss_by_hand():

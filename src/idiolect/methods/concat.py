@@ -14,9 +14,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from idiolect.config.schema import Amount, Positive, Rate, Several, Text
 from idiolect.errors import IdiolectError
 from idiolect.methods.base import NETWORK, Fitted, Hardware, Method
-from idiolect.nn.device import Device, by_length, choose_device, on_device
+from idiolect.nn.device import Device, by_length, choose_device
 from idiolect.nn.loop import Objective, Scale, Training, backward
-from idiolect.nn.packed import report_path
+from idiolect.nn.packed import first_token_states
 from idiolect.nn.pretrained import (
     load_architecture,
     load_pretrained,
@@ -27,7 +27,7 @@ from idiolect.nn.pretrained import (
 from idiolect.nn.settings import FineTuning
 from idiolect.nn.weights import load_weights, save_weights
 from idiolect.text.datasets import TextPairs, TrainingData
-from idiolect.text.tokens import Tokens, token_ids
+from idiolect.text.tokens import Batch, Tokens, token_ids
 
 Masking = tuple[np.random.Generator | None, float]  # in training: the generator and the rate
 
@@ -70,7 +70,8 @@ class CrossEncoder(nn.Module):
 
     def inputs(
         self, tokens: Tokens, pairs: NDArray[np.int64], masking: Masking = (None, 0)
-    ) -> dict[str, Tensor]:
+    ) -> tuple[Batch, NDArray[np.int64]]:
+        """Each pair as one input, and to which of its two texts each token belongs."""
         batch = tokens.batch(pairs.ravel(), *masking)
         bodies = [
             ids[len(tokens.prefix) : length - len(tokens.suffix)]
@@ -84,20 +85,15 @@ class CrossEncoder(nn.Module):
         for row, (first, second) in enumerate(zip(firsts, seconds, strict=True)):
             ids[row, : lengths[row]] = first + second
             segments[row, len(first) : lengths[row]] = 1
-        padded, real = on_device(ids, lengths, self.device)
-        inputs = {"input_ids": padded, "attention_mask": real.long()}
-        if getattr(self.transformer.config, "type_vocab_size", 1) > 1:
-            inputs["token_type_ids"] = torch.from_numpy(segments).to(self.device.kind)
-        return inputs
+        return Batch(ids, lengths), segments
 
     def forward(
         self, tokens: Tokens, pairs: NDArray[np.int64], masking: Masking = (None, 0)
     ) -> Tensor:
         """The log odds that each pair has one author."""
-        report_path(f"the plain forward pass of {self.transformer.config.model_type}")
-        with self.device.autocast():
-            states = self.transformer(**self.inputs(tokens, pairs, masking)).last_hidden_state
-        logits: Tensor = self.head(states[:, 0].float()).squeeze(-1)
+        batch, segments = self.inputs(tokens, pairs, masking)
+        states = first_token_states(self.transformer, batch, self.device, segments)
+        logits: Tensor = self.head(states).squeeze(-1)
         return logits
 
     def logits(self, tokens: Tokens, pairs: NDArray[np.int64]) -> NDArray[np.float32]:

@@ -32,7 +32,7 @@ class Scatter:
     centre: Matrix
     scale: Matrix
     within: Matrix
-    between: Matrix
+    between_root: Matrix  # its `R.T @ R` is the scatter between authors; few authors give few rows
 
 
 def measure_scatter(
@@ -60,23 +60,28 @@ def measure_scatter(
             counter.update(len(rows))
     mean, means = sums.sum(axis=0) / len(codes), sums / counts[:, None].astype(np.float32)
     within = (products - sums.T @ means) / (len(codes) - len(counts))
-    between = (means - mean).T @ (means - mean) / len(counts)
+    between_root = linalg.qr((means - mean) / len(counts) ** 0.5, mode="r")[0][:size]
     variances = np.split(products.diagonal() / len(codes) - mean**2, np.cumsum(groups)[:-1])
     scale = np.repeat([max(group.sum(), 1e-12) ** -0.5 for group in variances], groups)
-    both = np.outer(scale, scale)
-    parts = origin + mean, scale, within * both, between * both
+    parts = origin + mean, scale, within * np.outer(scale, scale), between_root * scale
     return Scatter(*(part.astype(np.float32) for part in parts))
 
 
 def discriminant(scatter: Scatter, width: int, shrinkage: float) -> Matrix:
-    """Features by `width`, the best direction first."""
-    size = len(scatter.within)
+    """The map's matrix, with a row for each feature and `width` columns, the best first.
+
+    The eigenproblem is solved among the rows of `between_root`, and not among the features: with
+    a hundred authors that is a small one.
+    """
+    size, rank = len(scatter.within), len(scatter.between_root)
     ridge = shrinkage * max(float(scatter.within.trace()) / size, 1e-6)
-    noise = scatter.within + ridge * np.eye(size, dtype=np.float32)
-    best = [max(0, size - width), size - 1]
-    ratios, directions = linalg.eigh(scatter.between, noise, subset_by_index=best)
-    weighted = (directions * np.sqrt(np.maximum(ratios, 0)))[:, ::-1]
-    return np.pad(weighted, [(0, 0), (0, width - len(ratios))])
+    noise_root = linalg.cholesky(scatter.within + ridge * np.eye(size, dtype=np.float32))
+    whitened = linalg.solve_triangular(noise_root, scatter.between_root.T, trans="T")
+    best = [max(0, rank - width), rank - 1]
+    _, mixtures = linalg.eigh(whitened.T @ whitened, subset_by_index=best)
+    # Each of these already has the length of its eigenvalue's root, which is its weight.
+    weighted = linalg.solve_triangular(noise_root, whitened @ mixtures[:, ::-1])
+    return np.pad(weighted, [(0, 0), (0, width - weighted.shape[1])])
 
 
 def best_discriminant(

@@ -126,8 +126,13 @@ def _feed_forward(layer: Any, context: Tensor, states: Tensor) -> Tensor:
 
 
 def _layers(
-    transformer: Any, states: Tensor, buckets: list[Bucket], device: Device
+    transformer: Any,
+    states: Tensor,
+    buckets: list[Bucket],
+    device: Device,
+    wanted: Tensor | None = None,
 ) -> Iterator[Tensor]:
+    """The input and each layer's output. The last layer finishes only the `wanted` tokens."""
     project, feed_forward = _project, _feed_forward
     if device.compiles:
         project, feed_forward = compiled(_project), compiled(_feed_forward)
@@ -137,6 +142,8 @@ def _layers(
     for layer in transformer.encoder.layer:
         attention = layer.attention.self
         context = _attend(attention, project(attention, states), buckets)
+        if wanted is not None and layer is transformer.encoder.layer[-1]:
+            context, states = context.index_select(0, wanted), states.index_select(0, wanted)
         states = feed_forward(layer, context, states)
         yield states
 
@@ -151,6 +158,14 @@ def _mixed(layers: Iterator[Tensor], mixture: Tensor | None) -> Tensor:
     return result.float()
 
 
+def _can_pack(config: Any) -> bool:
+    positions = getattr(config, "position_embedding_type", "absolute")
+    if config.model_type in BERT_LIKE and positions == "absolute":
+        return True
+    report_path(f"the plain forward pass of {config.model_type}")
+    return False
+
+
 def token_states(
     transformer: Any, batch: Batch, device: Device, mixture: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -159,11 +174,8 @@ def token_states(
     Also which tokens are real. The states of padding mean nothing.
     """
     ids, real = on_device(batch.ids, batch.lengths, device)
-    config = transformer.config
     with device.autocast():
-        positions = getattr(config, "position_embedding_type", "absolute")
-        if config.model_type not in BERT_LIKE or positions != "absolute":
-            report_path(f"the plain forward pass of {config.model_type}")
+        if not _can_pack(transformer.config):
             output = transformer(ids, attention_mask=real.long(), output_hidden_states=True)
             layers = [*output.hidden_states[:-1], output.last_hidden_state]
             return _mixed(iter(layers), mixture), real
@@ -171,3 +183,26 @@ def token_states(
         packed = transformer.embeddings(ids).flatten(0, 1).index_select(0, device.put(there))
         states = _mixed(_layers(transformer, packed, buckets, device), mixture)
     return states.index_select(0, device.put(back)).unflatten(0, ids.shape), real
+
+
+def first_token_states(
+    transformer: Any, batch: Batch, device: Device, segments: NDArray[np.int64] | None = None
+) -> Tensor:
+    """The last layer's state of each input's first token, which is all that a classifier reads.
+
+    Leaving the other tokens unfinished saves two thirds of that layer. `segments` says to which
+    of two joined texts each token belongs.
+    """
+    ids, real = on_device(batch.ids, batch.lengths, device)
+    types = {}
+    if segments is not None and getattr(transformer.config, "type_vocab_size", 1) > 1:
+        types["token_type_ids"] = device.put(segments)
+    with device.autocast():
+        if _can_pack(transformer.config):
+            buckets, there, back = _plan(batch, device)
+            embedded = transformer.embeddings(ids, **types).flatten(0, 1)
+            packed = embedded.index_select(0, device.put(there))
+            firsts = device.put(back[:: batch.ids.shape[1]])
+            return _mixed(_layers(transformer, packed, buckets, device, firsts), None)
+        states: Tensor = transformer(ids, attention_mask=real.long(), **types).last_hidden_state
+        return states[:, 0].float()

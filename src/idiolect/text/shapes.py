@@ -16,12 +16,21 @@ BATCHES_TO_FIT = 40
 NO_GRAM = np.iinfo(np.int64).max
 
 
+class _Kinds(dict[int, str]):
+    """A table for `str.translate` that works out each character once."""
+
+    def __missing__(self, code: int) -> str:
+        c = chr(code)
+        self[code] = "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c
+        return self[code]
+
+
+KINDS, BEYOND_TWO = _Kinds(), re.compile("(?<=XX)X+|(?<=xx)x+|(?<=dd)d+")
+
+
 def shape_of(token: str) -> str:
     """Letters and digits give only their kind, and a run of them counts up to two."""
-    kinds = "".join(
-        "X" if c.isupper() else "x" if c.isalpha() else "d" if c.isdigit() else c for c in token
-    )
-    return re.sub(r"([Xxd])\1+", r"\1\1", kinds)
+    return BEYOND_TWO.sub("", token.translate(KINDS))
 
 
 def _spellings(tokenizer: Any) -> list[str]:

@@ -17,6 +17,7 @@ from idiolect.methods.folder import Description, read_description
 from idiolect.methods.models import load_model
 from idiolect.nn.device import Device, by_length, choose_device
 from idiolect.nn.embedders import TextEncoder
+from idiolect.nn.packed import first_token_states
 from idiolect.nn.pretrained import load_pretrained
 from idiolect.nn.weights import weights_of
 
@@ -128,7 +129,7 @@ def finetuned(texts: list[str], context: Context) -> list[Classifier]:
         head = two_layer_head(base.transformer.config.hidden_size, trial, device)
         return fit_and_predict(
             nn.ModuleList([encoder, head]),
-            lambda rows: head(encoder.states(tokens.batch(rows))[0][:, 0]),
+            lambda rows: head(first_token_states(base.transformer, tokens.batch(rows), device)),
             trial,
             device,
             epochs=settings["epochs"],
