@@ -9,14 +9,17 @@ from scipy.stats import ttest_ind
 from sklearn.metrics import roc_auc_score
 
 from idiolect.evaluation.metrics import measure
+from idiolect.experiments import population
 from idiolect.experiments.probes.differences import author_rates, effects, largest_effects
 from idiolect.experiments.probes.groups import labels_of
+from idiolect.methods.base import METHODS
 from idiolect.report.claims import Estimate
 from idiolect.report.contents import condensed
 from idiolect.report.findings import Bar, Chart
+from idiolect.report.glossary import RECIPES, describe_fingerprint, describe_model
 from idiolect.report.typesetting import Presentation
 from support.exhibits import FINDINGS
-from support.project import defaults
+from support.project import defaults, planned
 
 
 def estimate(scored, seed=0):
@@ -88,7 +91,8 @@ def sentences(table, column, rows, **shared):
 
 
 @pytest.mark.parametrize(
-    ("auc", "said"), [(0.8, "is b. It scores"), (0.8, "80% of the time"), (0.52, "No model tells")]
+    ("auc", "said"),
+    [(0.8, "is “b”. It scores"), (0.8, "80% of the time"), (0.52, "No model tells")],
 )
 def test_the_best_model_is_no_control_and_has_to_beat_guessing(auc, said):
     rows = [({"model": name}, value) for name, value in {"a": 0.5, "b": auc, "topic": 0.9}.items()]
@@ -103,6 +107,35 @@ def test_a_kind_of_word_tells_more_only_beyond_the_interval(function, said):
     assert sentences(
         "word_classes", "auc", [({"words": k}, v) for k, v in rows.items()]
     ).startswith(said)
+
+
+@pytest.mark.parametrize(
+    ("after", "said"),
+    [
+        (0.6, "Its AUC falls from 0.75 to 0.60."),
+        (0.9, "Its AUC rises from 0.75 to 0.90."),
+        (0.751, "Its AUC stays at 0.75."),
+        (0.72, "too few test authors to be sure that the change is real."),
+        (0.78, "too few test authors to be sure that the change is real."),
+    ],
+)
+def test_a_change_in_auc_says_when_it_is_uncertain(after, said):
+    rows = [({"removed": "nothing"}, 0.75), ({"removed": "wrapping"}, after)]
+    assert sentences("layout", "auc", rows).endswith(said)
+
+
+def test_a_mark_is_shown_or_has_its_everyday_name():
+    rows = [({"uses_more": mark}, 1) for mark in "@,"]
+    said = sentences("group_differences", "effect", rows, attribute="age", group="old", kind="mark")
+    assert said.endswith("the group “old” uses more of the mark “@” and commas.")
+
+
+def test_every_built_in_model_and_fingerprint_has_a_description():
+    assert set(RECIPES) == set(METHODS.built_in())
+    plan = planned({"study": "paper"}).corpora["blogs"].plan
+    assert all(map(describe_fingerprint, population._methods(plan)))
+    assert "transformer bert-base," in describe_model("siamese", {"encoder": "google/bert-base"})
+    assert "mine" in describe_model("mine", {})
 
 
 def test_the_page_leaves_out_rows_and_columns_that_say_nothing():

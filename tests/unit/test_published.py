@@ -4,7 +4,7 @@ import pytest
 from idiolect.evaluation.metrics import accuracy_by_cell
 from idiolect.report.tables import gather, published_beside, read_table
 from idiolect.workflow.tables import corpus_labels, read_published
-from support.exhibits import EXHIBITS
+from support.exhibits import PAPERS_SCORE_TABLES
 from support.project import ROOT, planned
 
 PUBLISHED = read_published(ROOT / "config/published.csv")
@@ -33,7 +33,7 @@ def test_other_studies_show_them_as_other_data(tmp_path):
     assert table.note.tolist() == ["", "simulated data"]
 
 
-@pytest.mark.parametrize("table", EXHIBITS.scored)
+@pytest.mark.parametrize("table", PAPERS_SCORE_TABLES)
 def test_every_published_figure_has_a_row_in_the_papers_study(table):
     rows = planned({"study": "paper"}).score_rows(table)
     for line in PUBLISHED[table]:

@@ -1,5 +1,6 @@
 """The verdicts of the report, and that a corpus's text stays text in it."""
 
+import re
 import shutil
 import subprocess
 from dataclasses import replace
@@ -189,7 +190,10 @@ def test_ses_is_not_supported_without_its_controls_and_says_how_much_is_topic():
     (claim,) = [claim for claim in CLAIMS if "status" in claim.title]
     decision = decide(claim, ses(frozen_masked=0.55), "c")
     assert decision.headline == [0.7, 0.55, 0.6]
-    assert "topic and items give 75% (61% to 89%) of the model's lead" in decision.remarks[-1]
+    assert (
+        "topic and items give 75% (95% interval 61% to 89%) of the model's lead"
+        in decision.remarks[-1]
+    )
 
 
 CONSISTENT, HALVES = (
@@ -289,7 +293,7 @@ def test_a_model_that_only_guesses_finds_no_author_distinctive():
 def test_a_claim_is_not_supported_without_the_papers_rivals():
     alone = decide(CLAIMS[0], varied("model", "auc", sroberta=0.8, glad=0.7), "c")
     assert alone.verdict == "too small to tell"
-    assert "without sbert, roberta-concat, bert-concat" in alone.remarks[-1]
+    assert "without sbert, roberta-concat and bert-concat" in alone.remarks[-1]
     assert verdict_of("Siamese", varied("model", "auc", sroberta=0.6, glad=0.7)) == "contradicted"
     assert verdict_of("tokeniser", varied("tokenizer", "auc", **TOKENISERS)) == "not run"
 
@@ -359,6 +363,68 @@ def test_the_page_needs_no_other_file_and_runs_none_of_the_corpus(tmp_path):
     assert {own["href"] for _, own in tags if "href" in own} <= targets
     assert {HOSTILE, "c0ffee", "2.5 min"} <= set(texts)
     assert f"{HOSTILE}: “{HOSTILE}”" in texts
+
+
+@pytest.fixture
+def small_study(tmp_path):
+    """Its best model is whole, and a truncated one comes second."""
+    table_1 = verification(untrained=0.6).assign(test_authors="80")
+    table_1.loc[table_1.model.isin(["sroberta", "untrained"]), "note"] = "shrunken: 2 of 12 layers"
+    tables = {
+        "pairs": pd.DataFrame([{"corpus": "c", "authors": 1, "texts": 2, "note": ""}]),
+        "verification": table_1,
+        "word_classes": varied("words", "auc", all=0.9, function=0.8, content=0.8).assign(
+            model="static"
+        ),
+    }
+    for name, rows in tables.items():
+        write_table(rows, tmp_path / f"{name}.csv")
+    shown = {tmp_path / f"{name}.csv": Presentation("A table.") for name in tables}
+    descriptions = {name: f"what {name} is" for name in table_1.model}
+    contents = Contents(shown, [], {}, CLAIMS, FINDINGS, (), descriptions)
+    run = dict.fromkeys(["study", "summary", "seed", "code", "snakemake", "config"], "")
+    write_report(contents, tmp_path / "logs", run, tmp_path / "page")
+    return contents, (tmp_path / "page").read_text()
+
+
+def test_a_model_is_explained_where_it_first_appears(small_study):
+    contents, page = small_study
+    best, words, *_ = contents.as_text().splitlines()
+    assert "is “static” (what static is). It scores" in best
+    assert "“static” has an AUC" in words
+    opening, claims = page.split('<h2 id="claims">')
+    first_card = opening.split("</section>")[0]
+    assert all(f"what {name} is" in first_card for name in ("sroberta", "untrained"))
+    assert "bert-concat" in claims
+    assert "what bert-concat is" in opening
+
+
+def test_a_caveat_stays_with_the_models_that_it_is_about(small_study):
+    contents, page = small_study
+    assert "truncated" not in contents.as_text()
+    assert "In the chart: “sroberta” and “untrained” are truncated to 2 of 12 layers." in page
+    rows = [{"method": "fused", "note": "simulated data; encoder: e; shrunken: 1 of 6 layers"}]
+    expected = ["The data are simulated.", "“fused” is truncated to 1 of 6 layers."]
+    assert decisions.caveats(rows) == expected
+
+
+def test_every_chart_has_a_key_to_what_it_draws_and_to_nothing_else(small_study):
+    charts = re.findall(r'<figure class="chart">(.*?)<figcaption>(.*?)</fig', small_study[1], re.S)
+    for mark, word in {"faint": "grey: ", "needed": "shaded: ", "level": "</svg> guessing"}.items():
+        drawn = [f'class="{mark}"' in chart for chart, _ in charts]
+        assert set(drawn) == {True, False}
+        assert drawn == [word in key for _, key in charts]
+
+
+def test_the_list_of_claims_has_as_many_as_it_says(small_study):
+    page = small_study[1]
+    items = re.findall(
+        r"<li>.*?</li>", page.split('<ol class="claims">')[1].split("</ol>")[0], re.S
+    )
+    assert f"papers&#39; {len(items)} claims" in page
+    tested = [str(number) for number, item in enumerate(items, 1) if "not run" not in item]
+    assert re.findall(r'<h3 id="claim-(\d+)">\1\. ', page) == tested
+    assert len(tested) == 2
 
 
 @pytest.mark.parametrize("engine", ["pdflatex", "lualatex"])

@@ -13,7 +13,7 @@ from idiolect.experiments.probes import FAMILIES
 from idiolect.files import read_json, sha256_of
 from idiolect.report.figures import plot_figure
 from idiolect.report.tables import read_table
-from support.exhibits import CLAIMS, EXHIBITS, drawing, drawn
+from support.exhibits import CLAIMS, EXHIBITS, PAPERS_SCORE_TABLES, drawing, drawn
 from support.project import tables
 from support.server import COMMIT
 
@@ -48,7 +48,7 @@ def test_every_table_is_made_and_marked_as_simulated(finished_paper):
 
 def test_every_training_has_its_scores_and_its_size(finished_paper):
     lengths, published = [], []
-    for name in EXHIBITS.scored:
+    for name in PAPERS_SCORE_TABLES:
         table = finished_paper.table("paper", name).query("corpus == 'amazon'")
         lengths.append(len(table))
         published.append(table.published_on.count())

@@ -5,6 +5,7 @@ from importlib.metadata import version
 import yaml
 
 from idiolect.files import sha256_of
+from idiolect.report.glossary import describe_model
 from idiolect.workflow.digests import code_version
 from idiolect.workflow.installation import PACKAGE
 
@@ -32,6 +33,11 @@ rule write_report:
             "claims": EXHIBITS.claims(),
             "findings": EXHIBITS.findings(),
             "other_models": EXHIBITS.other_models(),
+            "descriptions": {
+                name: describe_model(model.recipe, model.settings)
+                for name, model in STUDY.models.items()
+                if "." not in name  # a retraining goes by its model's name
+            },
             "tables": [EXHIBITS.tables[name].presentation() for name in EXHIBITS.readable],
             "figures": {name: [*figure[1:]] for name, figure in EXHIBITS.figures.items()},
         },

@@ -16,6 +16,7 @@ with logged_to(snakemake.log[0], recorded=False):
         [claim for address in shown["claims"] for claim in declared(address)],
         [summary for address in shown["findings"] for summary in declared(address)],
         shown["other_models"],
+        shown["descriptions"],
     )
     logs, output = Path(snakemake.log[0]).parents[1], snakemake.output
     write_report(contents, logs, snakemake.params.run, Path(output.page))

@@ -51,7 +51,10 @@ FUNNEL = Table(
     about_data=True,
 )
 PAIRS = Table(
-    "pairs", "Pairs reached in each split, by author and domain.", rows=COUNTS, about_data=True
+    "pairs",
+    "The pairs of texts in each split, by whether they share an author and a domain.",
+    rows=COUNTS,
+    about_data=True,
 )
 PRICES = Table(
     "prices",
@@ -65,9 +68,9 @@ PRICES = Table(
 )
 AUDIT = Table(
     "audit",
-    "What could let a model score without style. Near copies share half of their "
-    "three-word runs; a signature closes, and a likely bot opens or nearly repeats, half "
-    "of an author's texts.",
+    "What could let a model recognise an author without any style. Near copies share half of "
+    "their three-word sequences. A signature is an ending that half of an author's texts have. A "
+    "likely bot opens half of its texts with the same words, or half of them are near copies.",
     rows=COUNTS,
     about_data=True,
     counts=["found"],
@@ -222,8 +225,11 @@ def _findings(rows: Rows) -> Iterator[Finding]:
         f"{row['check']} ({int(row['found']):,} of {int(row['of']):,} {row['unit']})"
         for row in largest
     ]
-    sentence = f"The audit's largest finds are {listed(counts)}."
-    clean = "The audit finds no near copies, signatures, bots or texts that name their author."
+    sentence = (
+        "The corpus was searched for things that give an author away without any style. The "
+        f"commonest {'are' if len(counts) > 1 else 'is'} {listed(counts)}."
+    )
+    clean = "A search found no near copies, signatures, bots or texts that name their author."
     yield Finding(sentence if largest else clean, None, rows[:1])
 
 

@@ -405,7 +405,13 @@ def _measure(column: str, label: str, rows: Rows, above: float, below: float = m
     for row in (row for row in rows if row is rows[0] or row.get(f"{column}_low")):
         estimate = Estimate.of(row, column)
         yield (
-            Test(f"{label}, under {row['model']}", estimate, above, below, counts=row is rows[0]),
+            Test(
+                f"{label}, measured with {row['model']}",
+                estimate,
+                above,
+                below,
+                counts=row is rows[0],
+            ),
             row,
         )
     yield Headline([Estimate.of(rows[0], column).value])
@@ -415,8 +421,8 @@ CLAIMS = [
     Claim(
         "Authors are distinctive",
         ZHU_JURGENS,
-        "On average, an author's text is told from more than 70% of the other authors'. The paper "
-        "has 80%.",
+        "On average, the model tells an author's text apart from those of more than 70% of the "
+        "other authors. The paper has 80%.",
         ("idiolects", "distinctive_texts"),
         ("distributions",),
         partial(_measure, "distinctiveness", "distinctiveness", above=0.7),
@@ -427,11 +433,12 @@ CLAIMS = [
     Claim(
         "Authors are consistent",
         ZHU_JURGENS,
-        "An author's texts lie much closer together than as many texts drawn at random: their "
-        "conicity is higher by more than 0.2. The paper has 0.8 against 0.4.",
+        "The vectors of an author's texts lie much closer together than those of as many texts "
+        "drawn at random: their consistency (the paper's conicity) is higher by more than 0.2. The "
+        "paper has 0.8 against 0.4.",
         ("idiolects", "consistent_authors"),
         (),
-        partial(_measure, "excess", "consistency less that of random groups", above=0.2),
+        partial(_measure, "excess", "consistency minus that of random texts", above=0.2),
         needs="add `idiolects` to `experiments`",
         headline="consistency less that of random groups",
         published="0.4",
@@ -439,7 +446,8 @@ CLAIMS = [
     Claim(
         "Distinctiveness and consistency are independent",
         ZHU_JURGENS,
-        "Their rank correlation lies within 0.2 of zero. The paper has 0.08 and 0.11.",
+        "Across authors, the rank correlation of the two lies within 0.2 of zero. The paper has "
+        "0.08 on Amazon and 0.11 on Reddit.",
         ("idiolects", "model_agreement"),
         ("joint", "joint_by_model"),
         partial(_measure, "spearman", "Spearman's correlation", above=-0.2, below=0.2),

@@ -40,6 +40,7 @@ from idiolect.report.findings import (
     Chart,
     Finding,
     Summary,
+    change_in_auc,
 )
 from idiolect.text.normalisation import plain_typography, without_layout, without_spacing
 
@@ -129,7 +130,7 @@ def draw_layout(figure: Figure, rows: pd.DataFrame) -> None:
     models = points.groupby("model", sort=False)
     for (model, line), colour, marker in zip(models, cycle(COLOURS), cycle(MARKERS)):
         axes.plot(line["removed"], line["auc"], color=colour, marker=marker, label=model)
-    axes.set(xlabel="Removed, with all to its left", ylabel="AUC")
+    axes.set(xlabel="What is removed (each step also removes those before it)", ylabel="AUC")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
@@ -137,12 +138,10 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     written = max((row for row in rows if row["removed"] == "nothing"), key=lambda row: row["auc"])
     plain = first_row(rows, model=written["model"], removed="wrapping")
     before, after = auc_of(written), auc_of(plain)
-    effect = f"takes its AUC from {before.value:.2f} to {after.value:.2f}"
-    effect += ", which may be chance" * ((before - after).low <= 0 < before.value - after.value)
     yield Finding(
-        "Line wrapping and typography can come from software. Hiding them from "
-        f"{written['model']} {effect}.",
-        Chart(AUC, [Bar("as written", before), Bar("layout hidden", after)], 0.5),
+        "Line wrapping and typography can come from an author's software. They were removed from "
+        f"the test texts of “{written['model']}”. {change_in_auc(before, after)}",
+        Chart(AUC, [Bar("as written", before), Bar("layout removed", after)], 0.5),
         [written],
     )
 

@@ -31,10 +31,14 @@ from idiolect.report.findings import (
     Chart,
     Finding,
     Summary,
+    change_in_auc,
 )
 
 KEPT_GAIN = 2 / 3  # of the AUC above chance; the paper's `sroberta` keeps 75% or more
-KEEPS_MOST = "the model keeps more than two thirds of its AUC above chance"
+KEEPS_MOST = (
+    "the model keeps more than two thirds of its lead over guessing. The bound is the AUC that "
+    "would keep exactly two thirds"
+)
 
 
 def ablated(corpus: CorpusPlan) -> list[str]:
@@ -76,23 +80,23 @@ def keeps_most(column: str, kinds: tuple[str, ...], rows: Rows) -> Tests:
     bound = auc_of(whole).scaled(KEPT_GAIN, 0.5 * (1 - KEPT_GAIN))
     changed = [first_row(rows, model=whole["model"], **{column: kind}) for kind in kinds]
     for kind, row in zip(kinds, changed, strict=True):
-        yield Test(f"AUC with {kind} {column}, less the bound", auc_of(row) - bound), row
+        yield Test(f"AUC with {kind} {column}, minus the bound", auc_of(row) - bound), row
     yield Headline([auc_of(row).value for row in (whole, *changed)])
 
 
 def _order_matters_little(rows: Rows) -> Tests:
-    able = reading_order(rows, "which says nothing about word order")
+    able = reading_order(rows, "so it cannot show whether order matters")
     return keeps_most("permuted", ("tokens", "sentences"), able)
 
 
 def _findings(rows: Rows) -> Iterator[Finding]:
     whole, *others = reading_order(rows, "")
     shuffled = first_row(others, permuted="tokens")
-    loss = auc_of(whole) - auc_of(shuffled)
-    effect = f"costs {loss.value:.2f} of AUC" if loss.low > 0 else "makes no clear difference"
-    effect = f"gains {-loss.value:.2f} of AUC" if loss.high < 0 else effect
     bars = [Bar("as written", auc_of(whole)), Bar("tokens shuffled", auc_of(shuffled))]
-    sentence = f"For {whole['model']}, shuffling each text's tokens {effect}."
+    sentence = (
+        f"To test word order, “{whole['model']}” was trained again with each text's tokens (its "
+        f"words, parts of words and marks) shuffled. {change_in_auc(*(b.estimate for b in bars))}"
+    )
     yield Finding(sentence, Chart(AUC, bars, 0.5), [whole])
 
 
@@ -103,8 +107,8 @@ CLAIMS = [
     Claim(
         "Order matters little",
         ZHU_JURGENS,
-        f"With tokens or sentences permuted, {KEEPS_MOST}; that share is the bound. A model with "
-        "one layer, or of short n-grams, sees only a little order, and so is a weak test.",
+        f"With each text's tokens or sentences shuffled, {KEEPS_MOST}. A model with one layer, or "
+        "of short n-grams, sees only a little of the order, and so is a weak test.",
         ("ordering",),
         (),
         _order_matters_little,

@@ -206,12 +206,13 @@ def partition_authors(
 
 
 def _low_terciles(rows: Rows) -> Tests:
-    yield has_learnt(first_row(rows, third="random"), "the random tercile")
+    yield has_learnt(first_row(rows, third="random"), "the model trained on a random third")
     for measure in ("consistency", "distinctiveness"):
         low = first_row(rows, measure=measure, third="low")
         for tercile in ("random", "high", "moderate"):
             gap = auc_of(first_row(rows, measure=measure, third=tercile)) - auc_of(low)
-            yield Test(f"{measure}: AUC of the {tercile} tercile less the low one's", gap), low
+            label = f"by {measure}: AUC of the {tercile} third minus that of the low third"
+            yield Test(label, gap), low
     lows = [first_row(rows, measure=measure, third="low") for measure in MEASURES]
     yield Headline([auc_of(row).value for row in (first_row(rows, third="random"), *lows)])
 
@@ -220,8 +221,9 @@ CLAIMS = [
     Claim(
         "Inconsistent or indistinctive authors train worse models",
         ZHU_JURGENS,
-        "By either measure, the model trained on the lowest tercile of the authors has a lower AUC "
-        "than those trained on the other terciles and on a random tercile.",
+        "The authors are divided into thirds (low, moderate and high) by their consistency, and "
+        "again by their distinctiveness. Each time, a model trained on the low third has a lower "
+        "AUC than those trained on either other third or on a random third.",
         ("partitions",),
         (),
         _low_terciles,

@@ -122,7 +122,7 @@ def finds_authors(bound: float, rows: Rows) -> Tests:
     fused = [row for row in rows if row["method"] == "fused"][:1]
     for row in [papers, *(row for row in fused if was_run(row))]:
         top_1 = Estimate.of(row, "top_1")
-        label = f"top-1 of {row['method']}, {row['authors']} authors"
+        label = f"share found by {row['method']}, among {row['authors']} authors"
         yield Test(label, top_1, bound, counts=row is papers), row
     yield Headline([Estimate.of(papers, "top_1").value])
 
@@ -133,7 +133,9 @@ def best_fingerprint(rows: Rows) -> tuple[dict[str, str], Estimate]:
 
 
 def shares_found(bars: list[Bar], best: dict[str, str]) -> Chart:
-    return Chart("Share found; the line is chance", bars, float(best["chance"]), "{:.0%}")
+    return Chart(
+        "Share of searches that find the right author", bars, float(best["chance"]), "{:.0%}"
+    )
 
 
 def _selecting(corpus: CorpusPlan) -> Job:

@@ -92,8 +92,9 @@ EXPERIMENT = Experiment(
         Plot(
             "split_half",
             "split_half",
-            "Split-half retrieval by authors, dimensions and texts, with 95% intervals. A dashed "
-            "level is a method with no dimension to vary.",
+            "How well half of an author's texts finds the other half, by the number of authors, of "
+            "the fingerprints' dimensions and of texts. Bands are 95% intervals. A dashed "
+            "horizontal line is a method whose dimensions are fixed.",
         )
     ],
     sections={"split_half": Section(Settings)},
@@ -236,7 +237,7 @@ def _findings(rows: Rows) -> Iterator[Finding]:
     best, top_1 = best_fingerprint(
         [row for row in main if (row["halves"], row["names"]) == ("random", "kept")] or rows
     )
-    labels = {"chronological": "early and late halves", "removed": "without names"}
+    labels = {"chronological": "early and late halves", "removed": "names removed"}
     bars = [
         Bar(
             labels.get(row["halves"]) or labels.get(row["names"], "random halves"),
@@ -246,8 +247,10 @@ def _findings(rows: Rows) -> Iterator[Finding]:
         if row["method"] == best["method"]
     ]
     yield Finding(
-        f"Half of an author's texts finds her other half for {top_1.value:.0%} of "
-        f"{int(best['authors']):,} authors, with the best fingerprint, {best['method']}.",
+        "Each author's texts were split into two halves, and each half was summed up in one "
+        f"vector, its fingerprint. For {top_1.value:.0%} of {int(best['authors']):,} authors, the "
+        "nearest fingerprint to her first half is that of her second. This is with the best "
+        f"method, “{best['method']}”.",
         shares_found(bars, best),
         [best],
     )
@@ -258,8 +261,9 @@ CLAIMS = [
     Claim(
         "PV-DM matches the halves of an author's writing",
         PERIFANOS,
-        "With the paper's PV-DM, the other half is nearest for more than 85% of the authors. "
-        "The paper finds that with 500 tweets an author or more, and less with fewer.",
+        "With the paper's method, PV-DM, the nearest fingerprint to half of an author's texts is "
+        "that of her other half for more than 85% of the authors. The paper finds that with 500 "
+        "tweets an author or more, and less with fewer.",
         ("split_half", "population"),
         ("split_half",),
         partial(finds_authors, 0.85),

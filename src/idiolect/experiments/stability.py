@@ -81,7 +81,8 @@ EXPERIMENT = Experiment(
         Plot(
             "stability",
             "stability",
-            "Finding an author's earlier year, by how long before it lies.",
+            "How often a year of an author's writing finds her own earlier year among all the "
+            "authors', by the number of years between the two.",
         )
     ],
     sections={"stability": Section(Settings)},
@@ -179,8 +180,9 @@ def _findings(rows: Rows) -> Iterator[Finding]:
         if row["years_before"] == gap
     ]
     yield Finding(
-        f"A year of an author's writing is nearest to one of her own earlier years in "
-        f"{top_1.value:.0%} of {int(best['queries']):,} cases, with {best['method']}.",
+        "A year of an author's writing was compared with every author's earlier years. In "
+        f"{top_1.value:.0%} of {int(best['queries']):,} cases the nearest is one of her own. This "
+        f"is with the best method, “{best['method']}”.",
         shares_found([Bar("any earlier year", top_1), *bars], best),
         [best],
     )
@@ -191,8 +193,8 @@ CLAIMS = [
     Claim(
         "PV-DM finds style stable over the years",
         PERIFANOS,
-        "With PV-DM, the nearest earlier year is the author's own in more than 70% of cases; the "
-        "paper has nearly 80%.",
+        "With PV-DM, the nearest fingerprint to a year of an author's writing, among all authors' "
+        "earlier years, is her own in more than 70% of cases. The paper has nearly 80%.",
         ("stability",),
         ("stability",),
         partial(finds_authors, 0.7),

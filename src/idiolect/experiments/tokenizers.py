@@ -67,12 +67,10 @@ def _tokeniser(rows: Rows) -> Tests:
     roberta = first_row(rows, tokenizer="roberta")
     others = [row for row in rows if was_run(row) and row is not roberta]
     best = max([roberta, *others], key=lambda row: auc_of(row).value)
-    yield has_learnt(best, f"the best, {best['tokenizer']}")
+    yield has_learnt(best, f"the model with its best tokeniser, {best['tokenizer']}")
     for row in others:
-        yield (
-            Test(f"AUC of roberta less {row['tokenizer']}'s", auc_of(roberta) - auc_of(row)),
-            roberta,
-        )
+        label = f"AUC with the roberta tokeniser minus that with {row['tokenizer']}"
+        yield Test(label, auc_of(roberta) - auc_of(row)), roberta
     if others:
         yield Headline([auc_of(roberta).value, max(auc_of(row).value for row in others)])
     for kind in ("word", "bert"):
@@ -84,7 +82,8 @@ CLAIMS = [
     Claim(
         "RoBERTa's tokeniser captures the most style",
         ZHU_JURGENS,
-        "The same model has a higher AUC with it than with any other tokeniser.",
+        "A model has a higher AUC when RoBERTa's tokeniser cuts up its texts than with any other: "
+        "BERT's, or one of whole words.",
         ("tokenizers",),
         (),
         _tokeniser,

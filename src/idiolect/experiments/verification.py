@@ -42,6 +42,13 @@ def _models(corpus: CorpusPlan) -> list[ScoreRow]:
     return [ScoreRow(name, {"model": name}) for name in corpus.models]
 
 
+def _quick_models(corpus: CorpusPlan) -> list[ScoreRow]:
+    """Those that train in seconds, if Table 1 also has to wait for a network."""
+    methods = {name: corpus.planner.models[name].method for name in corpus.models}
+    waits = any(method.needs.gpu for method in methods.values())
+    return [row for row in _models(corpus) if waits and methods[row.run].full_size_on_cpu]
+
+
 EXPERIMENT = Experiment(
     [
         ScoreTable(
@@ -57,6 +64,8 @@ EXPERIMENT = Experiment(
             trainings=_models,
             by_cell=True,
         ),
+        # A run prints these rows of Table 1 as soon as it has them. The report has no need of them.
+        ScoreTable("first_findings", trainings=_quick_models),
     ],
     always=True,
 )
@@ -68,7 +77,7 @@ def _verifies_best(rows: Rows) -> Tests:
     for name, row in rivals.items():
         if name not in ("random", "domain"):
             gap, counts = auc_of(siamese) - auc_of(row), name in (*TRANSFORMERS, *OTHER_BASELINES)
-            yield Test(f"AUC of sroberta less {name}'s", gap, counts=counts), siamese, row
+            yield Test(f"AUC of sroberta minus that of {name}", gap, counts=counts), siamese, row
     if papers := [rivals[name] for name in (*TRANSFORMERS, *OTHER_BASELINES) if name in rivals]:
         yield Headline([auc_of(siamese).value, max(auc_of(row).value for row in papers)])
     yield from (Lacking(name) for name in TRANSFORMERS if name not in rivals)
@@ -81,23 +90,26 @@ def _how_well(rows: Rows) -> Iterator[Finding]:
     shown += [row for row in rows if row["model"] in CONTROLS[-2:] and row not in shown]
     auc, authors = auc_of(best), f"{int(best['test_authors']):,} unseen authors"
     sentence = (
-        f"The best model on {authors} is {best['model']}. It scores two texts by "
-        f"one author above two by different authors {auc.value:.0%} of the time (95% interval "
-        f"{auc.low:.0%} to {auc.high:.0%})."
+        f"The best model on {authors} is “{best['model']}”. It scores two texts by one author "
+        f"above two by different authors {auc.value:.0%} of the time (95% interval {auc.low:.0%} "
+        f"to {auc.high:.0%}). That figure is called the AUC, and guessing gives 50%."
     )
     if auc.low <= 0.5:
         sentence = f"No model tells {authors} apart clearly better than guessing."
     bars = [Bar(row["model"], auc_of(row), faint=row["model"] in CONTROLS) for row in shown]
-    yield Finding(sentence, Chart(AUC, bars, 0.5), shown)
+    chart = Chart(AUC, bars, 0.5, faint_means="a control, which has learnt nothing about authors")
+    yield Finding(sentence, chart, [best], [row for row in shown if row is not best])
 
 
 def _topic(rows: Rows) -> Iterator[Finding]:
     topic = first_row(rows, model="topic")
-    auc = auc_of(topic)
+    auc, conclusion = auc_of(topic), "That is not clearly better than guessing."
+    if auc.low > 0.5:
+        conclusion = "So the topic may be helping the other models too."
     yield Finding(
-        f"Topic alone, as an encoder of meaning sees it, gives an AUC of {auc.value:.2f}"
-        + (", so it may help the other models too." if auc.low > 0.5 else ", which may be chance."),
-        Chart(AUC, [Bar("topic alone", auc)], 0.5),
+        f"Authors also differ in what they write about. The model “topic” compares only the "
+        f"texts' meaning, and has an AUC of {auc.value:.2f}. {conclusion}",
+        Chart(AUC, [Bar("topic", auc)], 0.5),
         [topic],
     )
 
@@ -107,9 +119,9 @@ CLAIMS = [
     Claim(
         "A Siamese encoder verifies authors best",
         ZHU_JURGENS,
-        "The AUC of sroberta is above that of each of the paper's other models, of which the study "
-        "needs at least sbert and both concat models. Models that are not the paper's are shown "
-        "for comparison.",
+        "The AUC of sroberta, the paper's Siamese encoder, is above that of each of the paper's "
+        "other models. The study has to include at least sbert, bert-concat and roberta-concat. "
+        "Models that are not the paper's are shown for comparison.",
         ("verification", "errors"),
         (),
         _verifies_best,

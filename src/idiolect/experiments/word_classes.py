@@ -58,12 +58,13 @@ def _findings(rows: Rows) -> Iterator[Finding]:
         auc_of(first_row(rows, model=model, words=kept)) for kept in ("all", "function", "content")
     )
     lead = function - content
-    verdict = "Neither kind of word clearly tells more"
+    verdict = "Neither function words nor content words clearly tell more about the author"
     if lead.low > 0 or lead.high < 0:
-        verdict = f"{'Function' if lead.low > 0 else 'Content'} words tell more"
+        verdict = f"{'Function' if lead.low > 0 else 'Content'} words tell more about the author"
     yield Finding(
-        f"{verdict}: {model} has an AUC of {function.value:.2f} on function words such as “the”, "
-        f"and {content.value:.2f} on content words. Both keep the punctuation.",
+        f"{verdict}. The model “{model}” has an AUC of {function.value:.2f} when it reads only "
+        f"function words, such as “the”, and {content.value:.2f} when it reads only content words. "
+        "It sees the punctuation in both cases.",
         Chart(
             AUC,
             [
@@ -82,7 +83,7 @@ CLAIMS = [
     Claim(
         "Function words and content words each suffice",
         ZHU_JURGENS,
-        f"With either class alone, {KEEPS_MOST}; that share is the bound.",
+        f"Reading only function words, or only content words, {KEEPS_MOST}.",
         ("word_classes",),
         (),
         partial(keeps_most, "words", ("function", "content")),

@@ -169,8 +169,8 @@ def has_learnt(row: dict[str, str], name: str) -> tuple[Test, dict[str, str]]:
 
 
 def reading_order(rows: Rows, why: str) -> Rows:
-    """Those of the first model that is more than a bag of tokens."""
+    """The rows of the first model that reads the order of tokens."""
     able = [row for row in rows if row.get("reads_order") != "False"]
     if not able:
-        raise Untestable(f"{rows[0]['model']} reads a bag of tokens, {why}")
+        raise Untestable(f"“{rows[0]['model']}” ignores the order of tokens, {why}")
     return [row for row in able if row.get("model") == able[0].get("model")]

@@ -3,7 +3,7 @@
 import base64
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -20,7 +20,8 @@ from idiolect.report.decisions import (
     decide,
     why_not_run,
 )
-from idiolect.report.findings import QUESTIONS, Finding, Summary
+from idiolect.report.findings import QUESTIONS, Chart, Finding, Summary, model_of
+from idiolect.report.glossary import RECIPES, TERMS, describe_fingerprint, describe_model
 from idiolect.report.overview import Decisions, tally
 from idiolect.report.tables import read_table
 from idiolect.report.typesetting import Layout, Presentation, lay_out
@@ -58,6 +59,17 @@ def condensed(table: pd.DataFrame, shown: Presentation) -> Layout | None:
 
 
 @dataclass(frozen=True)
+class Answer:
+    """A finding as the reader gets it, with its models explained."""
+
+    sentence: str
+    caveats: list[str]
+    chart: Chart | None
+    chart_caveats: list[str]  # of the rows that only the chart shows
+    chart_models: dict[str, str]  # what those are that first appear in the chart
+
+
+@dataclass(frozen=True)
 class Contents:
     presentations: Mapping[Path, Presentation]  # by each table's CSV
     resamples: Sequence[Path]  # named like their tables
@@ -65,6 +77,7 @@ class Contents:
     claims: Sequence[Claim]
     summaries: Sequence[Summary]
     other_models: Collection[str] = ()  # those that are not the papers'
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # of the study's models
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -85,7 +98,7 @@ class Contents:
     def corpora(self) -> list[str]:
         return list(self.tables["pairs"]["corpus"].unique())
 
-    def _answers(self, question: str, corpus: str) -> Iterator[Finding]:
+    def _findings(self, question: str, corpus: str) -> Iterator[Finding]:
         for summary in self.summaries:
             rows = [*filter(was_run, self.rows(summary.table, corpus))]
             if summary.question == question and rows:
@@ -93,11 +106,48 @@ class Contents:
                     yield from summary.findings(rows)
 
     @cached_property
-    def findings(self) -> dict[str, dict[str, list[Finding]]]:
+    def models(self) -> dict[str, str]:
+        """What each model in the tables is. Table 4 names its models by their recipe."""
+        names = dict.fromkeys(row.get("model", "") for rows in self._rows.values() for row in rows)
+        known = {name: describe_model(name, {}) for name in RECIPES} | dict(self.descriptions)
+        return {name: known[name] for name in names if name in known}
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        names = dict.fromkeys(row.get("method", "") for rows in self._rows.values() for row in rows)
+        return {name: found for name in names if (found := describe_fingerprint(name))}
+
+    @property
+    def terms(self) -> dict[str, str]:
+        return {term: meaning for term, (table, meaning) in TERMS.items() if table in self.layouts}
+
+    def _answer(self, finding: Finding, unexplained: dict[str, str]) -> Answer:
+        """Takes the models that its sentence explains out of `unexplained`. Those of its chart
+        stay, since the plain text has no charts."""
+        sentence = finding.sentence
+        for name in map(model_of, finding.behind):
+            if name in unexplained and (quoted := f"“{name}”") in sentence:
+                sentence = sentence.replace(quoted, f"{quoted} ({unexplained.pop(name)})", 1)
+        charted = [*map(model_of, finding.charted)]
+        return Answer(
+            sentence,
+            caveats(finding.behind),
+            finding.chart,
+            caveats(finding.charted),
+            {name: unexplained[name] for name in charted if name in unexplained},
+        )
+
+    @cached_property
+    def findings(self) -> dict[str, dict[str, list[Answer]]]:
         """By corpus and question. A corpus with no row in Table 1 is there only as a control."""
         questions = dict.fromkeys([*QUESTIONS, *(summary.question for summary in self.summaries)])
+        unexplained = self.models | self.fingerprints
         return {
-            corpus: {q: found for q in questions if (found := [*self._answers(q, corpus)])}
+            corpus: {
+                question: [self._answer(finding, unexplained) for finding in found]
+                for question in questions
+                if (found := [*self._findings(question, corpus)])
+            }
             for corpus in self.corpora
             if self.rows("verification", corpus)
         }
@@ -120,10 +170,10 @@ class Contents:
 
     @cached_property
     def tested(self) -> list[tuple[Claim, dict[str, Decision]]]:
+        """Every claim, with its decisions on the corpora where it ran. There may be none."""
         return [
-            (claim, ran)
+            (claim, {name: d for name, d in by_corpus.items() if d.verdict != NOT_RUN})
             for claim, by_corpus in self.decisions
-            if (ran := {name: d for name, d in by_corpus.items() if d.verdict != NOT_RUN})
         ]
 
     @property
@@ -192,7 +242,6 @@ class Contents:
         lines = []
         for corpus, questions in self.findings.items():
             lines += [f"{corpus}:"] * (len(self.findings) > 1)
-            for finding in (finding for found in questions.values() for finding in found):
-                known = "; ".join(caveats(finding.behind))
-                lines.append(f"- {finding.sentence}" + (f" ({known})" if known else ""))
+            answers = (answer for found in questions.values() for answer in found)
+            lines += [" ".join(["-", answer.sentence, *answer.caveats]) for answer in answers]
         return "\n".join([*lines, self.tally, ""])

@@ -21,21 +21,26 @@ from idiolect.report.claims import (
     verdict,
     was_run,
 )
-from idiolect.report.findings import Bar, Chart
+from idiolect.report.findings import Bar, Chart, listed, model_of
 from idiolect.report.stand_ins import why_stand_in
 
 NO_ROWS = "the study has no rows for it"
 
 
-def caveats(rows: Rows) -> list[str]:
-    """What a reader must know of the data and the models behind some rows."""
-    found: dict[str, dict[str, None]] = {}
+def caveats(rows: Sequence[dict[str, str]]) -> list[str]:
+    """What a reader must know of the data and the models behind some rows, in whole sentences."""
+    models_by_note: dict[str, dict[str, None]] = {}
     for row in rows:
         for note in row["note"].split("; "):
-            if note.startswith(("simulated", "shrunken", "cross-validated")):
-                model = "" if note.startswith("simulated") else row.get("model", "")
-                found.setdefault(in_plain_words(note), {})[model] = None
-    return [f"{', '.join(models)} {note}".strip() for note, models in found.items()]
+            if note.startswith(("shrunken", "cross-validated")):
+                name = f"“{model_of(row)}”" if model_of(row) else "The model"
+                models_by_note.setdefault(in_plain_words(note), {})[name] = None
+    simulated = any("simulated data" in row["note"] for row in rows)
+    return ["The data are simulated."] * simulated + [
+        f"{listed([*models])} {'are' if len(models) > 1 else 'is'} {note}"
+        + (", so it is tested on more authors than in Table 1." if "folds" in note else ".")
+        for note, models in models_by_note.items()
+    ]
 
 
 def why_not_run(row: dict[str, str]) -> str:
@@ -53,26 +58,23 @@ class Decision:
 
     @property
     def charts(self) -> list[Chart]:
-        """What decides, and then what has to hold before it can."""
-        titles = {
-            False: "Shaded: where the claim needs each",
-            True: "First, the model has to learn",
-        }
-        groups = {
-            title: [test for test in self.tests if test.precondition == first]
-            for first, title in titles.items()
-        }
-        return [
+        """One of the tests that decide the claim, and one of its preconditions."""
+        charts = [
+            Chart("", self._bars(precondition=False), form="{:.3f}"),
             Chart(
-                title,
-                [
-                    Bar(t.label, t.estimate, (t.above, t.below) if t.counts else None, not t.counts)
-                    for t in tests
-                ],
+                "A precondition: the model has to do better than guessing",
+                self._bars(precondition=True),
                 form="{:.3f}",
-            )
-            for title, tests in groups.items()
-            if tests
+                needed_means="the claim is judged only if the interval lies wholly in this range",
+            ),
+        ]
+        return [chart for chart in charts if chart.bars]
+
+    def _bars(self, precondition: bool) -> list[Bar]:
+        return [
+            Bar(t.label, t.estimate, (t.above, t.below) if t.counts else None, not t.counts)
+            for t in self.tests
+            if t.precondition == precondition
         ]
 
 
@@ -83,9 +85,10 @@ def decide(
     table_1: Sequence[dict[str, str]] = (),
     other_models: Collection[str] = (),
 ) -> Decision:
-    """Unless a rule has a precondition of its own, its model has to beat chance in `table_1`.
+    """The verdict on a claim, from one corpus's rows of its table.
 
-    `other_models` names those of the study that are not the paper's.
+    Unless the claim has a precondition of its own, its model has to beat chance in `table_1`.
+    `other_models` names the study's models that are not the paper's.
     """
     about = claim.about if about is None else about
     rows = [row for row in of_corpus if row.get("attribute", "") == about]
@@ -103,15 +106,15 @@ def decide(
         return Decision(NOT_RUN, [], [next(filter(None, map(why_not_run, rows)), NO_ROWS)])
     behind = [row for result in found if result[0].counts for row in result[1:]]
     first = behind[0]
-    model = first.get("model") or first.get("method", "")
+    model = model_of(first)
     remarks = [f"model: {model}"] if model else []
     if int(first.get("train_pairs") or 0):
         remarks.append(f"{int(first['train_pairs']):,} training pairs")
     seeds = int(first.get("seeds") or 1)
-    remarks.append(f"{seeds} seeds" if seeds > 1 else "one seed")
-    remarks += [note for note in caveats([first | {"model": ""}]) if note.startswith("cross")]
+    remarks.append(f"mean of {seeds} runs" if seeds > 1 else "a single run")
+    remarks += [note for note in first["note"].split("; ") if note.startswith("cross-validated")]
     remarks += [headline.remark] if headline.remark else []
-    remarks += [f"it cannot be supported without {', '.join(lacking)}"] if lacking else []
+    remarks += [f"the claim cannot be supported without {listed(lacking)}"] if lacking else []
     if not any(test.precondition for test in tests):
         own = [row for row in table_1 if row["model"] == first.get("model") and was_run(row)]
         tests += [has_learnt(row, row["model"])[0] for row in own]

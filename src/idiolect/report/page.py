@@ -9,7 +9,6 @@ from jinja2 import Environment, StrictUndefined
 
 from idiolect.files import read_json
 from idiolect.report.contents import Contents
-from idiolect.report.decisions import caveats
 from idiolect.report.findings import GROUPS
 from idiolect.report.overview import claim_rows, claims_by_corpus
 from idiolect.report.tables import write_table
@@ -53,7 +52,7 @@ TEMPLATE = Path(__file__).with_name("page.html")
 
 
 def write_report(contents: Contents, logs: Path, run: Mapping[str, Any], output: Path) -> None:
-    claims = [claim for claim, _ in contents.tested]
+    claims = [claim for claim, decisions in contents.tested if decisions]
     # A table is shown once, under the first claim that rests on it.
     homes = {name: claim for claim in claims[::-1] for name in claim.tables}
     data_tables = [path.stem for path, shown in contents.presentations.items() if shown.about_data]
@@ -61,7 +60,6 @@ def write_report(contents: Contents, logs: Path, run: Mapping[str, Any], output:
     page = environment.from_string(TEMPLATE.read_text("utf-8")).render(
         run=run,
         study=contents,
-        caveats=caveats,
         wide=GROUPS,
         homes=homes,
         data_tables=data_tables,

@@ -185,14 +185,14 @@ def draw_compositionality(figure: Figure, rows: pd.DataFrame) -> None:
 
 
 def _beyond_random(columns: tuple[str, ...], rows: Rows) -> Tests:
-    rows = reading_order(rows, "in which shifts add up by construction")
+    rows = reading_order(rows, "so its shifts add up by construction")
     random = first_row(rows, shift="random")
     shifts, headline = [row for row in rows if row is not random and was_run(row)], []
     for column in columns:
         chance = Estimate.of(random, column)
         found = [(Estimate.of(row, column), row) for row in shifts if row[f"{column}_low"]]
         for estimate, row in found:
-            label = f"{row['shift']}: {column.replace('_', ' ')} less random's"
+            label = f"{row['shift']}: {column.replace('_', ' ')} minus that of random edits"
             yield Test(label, estimate - chance), row
         headline += [min(estimate.value for estimate, _ in found), chance.value] if found else []
     yield Headline(headline)
@@ -203,7 +203,9 @@ CLAIMS = [
     Claim(
         "Style shifts compose",
         ZHU_JURGENS,
-        "Each shift moves different texts in more nearly one direction than random edits do.",
+        "A style shift is one edit made to many texts, such as “and” to “&”. Each shift moves the "
+        "texts' vectors in more nearly one direction than random edits do: the cosine between two "
+        "texts' movements is higher.",
         ("style_shifts",),
         ("compositionality",),
         partial(_beyond_random, ("cosine",)),
@@ -214,8 +216,9 @@ CLAIMS = [
     Claim(
         "More of a shift goes further in the same direction",
         ZHU_JURGENS,
-        "From half of a text's markers to all, each shift keeps its direction better, and adds "
-        "more length, than random edits do.",
+        "A shift is made in half of the places where a text allows it, and then in all. The second "
+        "step keeps the direction of the first better (the cosine), and moves the text's vector "
+        "further (the added length), than with random edits.",
         ("graded_shifts",),
         (),
         partial(_beyond_random, ("cosine", "added_length")),

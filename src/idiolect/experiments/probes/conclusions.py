@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import groupby
@@ -22,7 +21,23 @@ from idiolect.report.claims import (
 from idiolect.report.findings import GROUPS, Bar, Chart, Finding, Summary, listed
 
 BY_AUTHOR, ITEMS_APART = "by author", "by author and item"
+MACRO_F1 = "Macro-F1: the classifier's success, averaged over the groups"
 NEGLIGIBLE_F1 = 0.03  # above chance: a third of what the paper's frozen model has
+# The marks that are hard to read between quotation marks.
+MARK_NAMES = {
+    ".": "full stops",
+    ",": "commas",
+    ":": "colons",
+    ";": "semicolons",
+    "-": "hyphens",
+    "'": "straight apostrophes",
+    '"': "straight quotation marks",
+    "`": "backticks",
+    "\u2018": "curly opening single quotation marks",
+    "\u2019": "curly apostrophes",
+    "\u201c": "curly opening quotation marks",
+    "\u201d": "curly closing quotation marks",
+}
 
 
 def _probed(rows: Rows, classifier: str, split: str = BY_AUTHOR) -> Estimate:
@@ -43,15 +58,19 @@ def _share_of_topic(rows: Rows, classifier: str, split: str) -> str:
     if whole.low <= 0:
         raise Absent("a gain over chance")
     share, low, high = (min(1, max(0, x / whole.value)) for x in (lost.value, lost.low, lost.high))
-    return f"{share:.0%} ({low:.0%} to {high:.0%})"
+    return f"{share:.0%} (95% interval {low:.0%} to {high:.0%})"
 
 
 def _ses(rows: Rows) -> Tests:
     row, remark, found = first_row(rows, classifier="frozen"), "", list[float]()
     for label, classifier, split in [
         ("the frozen model", "frozen", BY_AUTHOR),
-        ("the frozen model with content masked and items apart", "frozen-masked", ITEMS_APART),
-        ("function words alone with items apart", "tfidf-function", ITEMS_APART),
+        (
+            "the frozen model, with content words masked and unseen items",
+            "frozen-masked",
+            ITEMS_APART,
+        ),
+        ("function words alone, with unseen items", "tfidf-function", ITEMS_APART),
     ]:
         try:
             gain = _above_chance(rows, classifier, split)
@@ -61,7 +80,7 @@ def _ses(rows: Rows) -> Tests:
             yield Lacking(f"the probe of {label}")
         else:
             found.append(_probed(rows, classifier, split).value)
-            yield Test(f"F1 of {label}, less chance", gain, negligible=NEGLIGIBLE_F1), row
+            yield Test(f"F1 above chance of {label}", gain, negligible=NEGLIGIBLE_F1), row
     with suppress(Absent):
         share = _share_of_topic(rows, "frozen", ITEMS_APART)
         remark = f"topic and items give {share} of the model's lead over chance"
@@ -70,8 +89,9 @@ def _ses(rows: Rows) -> Tests:
 
 def _domain(rows: Rows) -> Tests:
     words, row = _probed(rows, "tfidf"), first_row(rows, classifier="frozen")
-    yield Test("F1 of TF-IDF, less chance", _above_chance(rows, "tfidf")).required(), row
-    yield Test("F1 of tfidf, less the frozen model's", words - _probed(rows, "frozen")), row
+    yield Test("F1 above chance of word frequencies", _above_chance(rows, "tfidf")).required(), row
+    label = "F1 of {} minus that of the frozen model".format
+    yield Test(label("word frequencies"), words - _probed(rows, "frozen")), row
     yield Headline([_probed(rows, "frozen").value, words.value])
     for rival in ("stylometric", "finetuned"):
         try:
@@ -82,8 +102,8 @@ def _domain(rows: Rows) -> Tests:
         else:
             # Losing to the frozen model says nothing if the rival is no better than chance.
             counts = learnt.low > 0
-            yield Test(f"F1 of {rival}, less the frozen model's", gap, counts=counts), row, behind
-            yield from [] if counts else [Lacking(f"a {rival} probe that has learnt")]
+            yield Test(label(f"the {rival} probe"), gap, counts=counts), row, behind
+            yield from [] if counts else [Lacking(f"a {rival} probe that beats chance")]
 
 
 def _differences(rows: Rows) -> Iterator[Finding]:
@@ -91,12 +111,14 @@ def _differences(rows: Rows) -> Iterator[Finding]:
         found, name = [*of_attribute], "socioeconomic status" if attribute == "ses" else attribute
         clear = [row for row in found if float(row["effect_low"]) > 0]
         parts = [
-            f"“{group}” authors use more of {listed([*map(_feature, [*theirs][:3])])}"
+            f"the group “{group}” uses more of {listed([*map(_feature, [*theirs][:3])])}"
             for group, theirs in groupby(clear, lambda row: row["group"])
         ]
-        sentence = f"By {name}: {'; '.join(parts)}."
+        sentence = f"With the authors grouped by {name}, {'; '.join(parts)}."
         if not clear:
-            sentence = f"By {name}, no word, mark or habit differs by more than chance allows."
+            sentence = (
+                f"With the authors grouped by {name}, no word, mark or habit clearly differs."
+            )
         bars = [
             Bar(
                 f"{row['group']}: {_feature(row)}",
@@ -105,14 +127,15 @@ def _differences(rows: Rows) -> Iterator[Finding]:
             )
             for row in found
         ]
-        measure = "How much more than the other authors, in standard deviations between authors"
-        yield Finding(sentence, Chart(measure, bars, 0, "{:.1f}"), found[:1])
+        measure = "How much more the group uses it than the other authors, in standard deviations"
+        chart = Chart(measure, bars, 0, "{:.1f}", "no difference", "too uncertain to count")
+        yield Finding(sentence, chart, found[:1])
 
 
 def _feature(row: dict[str, str]) -> str:
     feature = row["uses_more"]
-    if row["kind"] == "mark" and (name := unicodedata.name(feature[-1], "")):
-        return name.lower()  # a mark between quotation marks is hard to read
+    if row["kind"] == "mark":
+        return MARK_NAMES.get(feature, f"the mark “{feature}”")
     return feature if row["kind"] == "habit" else f"“{feature}”"
 
 
@@ -120,7 +143,7 @@ def _topic_in_groups(rows: Rows) -> Iterator[Finding]:
     for attribute, of_attribute in groupby(rows, lambda row: row["attribute"]):
         found, name = [*of_attribute], "socioeconomic status" if attribute == "ses" else attribute
         has_items = any(row["split"] == ITEMS_APART for row in found)
-        split, apart = (ITEMS_APART, ", items apart") if has_items else (BY_AUTHOR, "")
+        split, apart = (ITEMS_APART, ", unseen items") if has_items else (BY_AUTHOR, "")
         with suppress(Absent):
             share = _share_of_topic(found, "tfidf", split)
             bars = [
@@ -129,12 +152,12 @@ def _topic_in_groups(rows: Rows) -> Iterator[Finding]:
                 Bar(f"function words alone{apart}", _probed(found, "tfidf-function", split)),
             ]
             sentence = (
-                f"The words of one text tell its author's {name} with a macro-F1 of "
-                f"{bars[0].estimate.value:.2f}. Of their lead over chance, {share} is topic: it "
-                "goes when the content words are masked"
+                f"A classifier guesses an author's {name} from the words of one text with a "
+                f"macro-F1 of {bars[0].estimate.value:.2f}, where 1 is perfect. Of its lead over "
+                f"chance, {share} is due to the topic: it is lost when the content words are masked"
                 + (" and the reviewed items are new to the classifier." if has_items else ".")
             )
-            chart = Chart("Macro-F1; the line is a guess", bars, _probed(found, "random").value)
+            chart = Chart(MACRO_F1, bars, _probed(found, "random").value)
             yield Finding(sentence, chart, found[:1])
 
 
@@ -146,10 +169,11 @@ CLAIMS = [
     Claim(
         "Socioeconomic status survives in the style model",
         ZHU_JURGENS,
-        "On unseen authors, the frozen model predicts it better than chance, which is the better "
-        "of shuffled labels and a guess. What was bought also tells the price, so the model still "
-        "has to with the content words masked and no reviewed item on both sides of the split. So "
-        "does TF-IDF on the function words alone.",
+        "A classifier on the vectors of the style model, left unchanged (the frozen model), "
+        "predicts whether an unseen author reviews cheap or expensive items better than chance. "
+        "Chance is a guess or a classifier trained on shuffled labels, whichever does better. What "
+        "was bought also gives the price away, so the classifier must still succeed with content "
+        "words masked and on items that it has not seen. So must one on function words alone.",
         ("probes", "readability", "groups"),
         ("domains",),
         _ses,
@@ -163,9 +187,10 @@ CLAIMS = [
     Claim(
         "The domain fades from the style model",
         ZHU_JURGENS,
-        "The frozen model predicts the domain worse than the words, the stylometric features and "
-        "the fine-tuned encoder do. So would a model that has learnt little, so read this beside "
-        "the first claim.",
+        "A classifier on the vectors of the style model, left unchanged (the frozen model), "
+        "predicts a text's domain worse than classifiers on word frequencies, on stylometric "
+        "features or on a fine-tuned transformer. A style model that has learnt little would pass "
+        "too, so read this together with the first claim.",
         ("probes",),
         (),
         _domain,
