@@ -3,20 +3,23 @@
 import os
 import pty
 import re
+import runpy
 import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from idiolect.cli import watch
 from idiolect.cli.duration import expected_seconds
 from idiolect.cli.stages import Run, in_minutes
 from idiolect.config.layers import merge
 from idiolect.corpus.survey import Survey
 from idiolect.workflow.installation import planned, read_preset
 from support.commands import write_posts
-from support.project import Project
+from support.project import ROOT, TINY, Project
 
 pytestmark = pytest.mark.workflow
 COMMAND = [sys.executable, "-m", "idiolect.cli.watch", "--cores", "2", "--configfile", "study.yaml"]
@@ -48,17 +51,83 @@ def watched(project, *words, status=0):
 
 def test_off_a_terminal_a_run_is_a_line_a_stage_and_the_findings(project):
     assert "Job stats:" in (plan := watched(project, "-n"))
-    lines = watched(project).splitlines()
+    lines = [line for line in watched(project).splitlines() if " so far" not in line]
     assert len(lines) < 15
-    assert lines[0].startswith("- The best model on 20 unseen authors is delta.")
+    assert lines[0].startswith("- The best model on 20 unseen authors is “delta” (Delta, a dist")
     stages = [line.split(":")[0] for line in lines if "jobs done" in line]
     assert sorted(stages) == ["Analyses", "Corpora", "Models", "Tables and report"]
-    assert any(line.startswith("  delta ") for line in lines)
+    assert any(re.match(r"  delta .*\]  Delta, a distance", line) for line in lines)
+    assert not [line for line in lines if "First findings" in line]  # no network to wait for
     assert any("results/s/report.html" in line for line in lines)
     (log,) = [line.split()[-1] for line in lines if "full log" in line]
     assert "localrule train_model:" in (written := (project.folder / log).read_text())
     assert "Warning" not in written + plan
     assert "localrule write_report:" in watched(project, "--verbose", "--forcerun", "write_report")
+
+
+def test_first_findings_come_before_any_network_trains(project, encoder_folder):
+    recipes = {"siamese": TINY | {"encoder": str(encoder_folder), "epochs": 1}}
+    recipes["ngram"] = {"tokenizer": str(encoder_folder)}
+    project.configure({"corpora": {"c": {"models": ["sroberta", "ngram"]}}, "recipes": recipes})
+    said = watched(project, "--cores", "1")
+    first, table_1 = said[said.index("First findings") :].split("Table 1,")
+    (line,) = re.findall(r"^  (\w+) +(\S+ \[.*\]  a comparison of .* characters)", first, re.M)
+    assert line[0] == "ngram"
+    assert line[1] in table_1
+    assert re.search(r"  sroberta .* the transformer .*; truncated to 1 of", table_1)
+    log = (project.folder / re.search(r"full log is (\S+)", said)[1]).read_text()
+    assert log.index("logs/tabulate/first_findings") < log.index("logs/train_model/c.sroberta")
+
+
+def test_a_long_job_gets_a_line_a_minute(monkeypatch, tmp_path, capsys):
+    def snakemake(process):
+        yield from ["Job stats:", "train_model   4", "total   4"]
+        for job, name in enumerate(["done", "failed", "slow", "quiet"]):
+            yield from ["localrule train_model:", f"    log: r/logs/train_model/c.{name}.log"]
+            yield f"    jobid: {job}"
+        yield from ["Finished jobid: 0 (Rule: train_model)", "Error in rule train_model:"]
+        yield from ["    jobid: 1", "    log: r/logs/train_model/c.failed.log (check log file)"]
+        yield "[train_model/c.slow] Epoch 2: 40% (4/10), 01:00 left,  0.10 steps/s"
+        for second in range(300):
+            monkeypatch.setattr(Run, "seconds", second)
+            yield ""
+
+    monkeypatch.setattr(Run, "seconds", 0)
+    monkeypatch.setattr(watch, "_lines_and_pauses", snakemake)
+    watch._follow(None, Run(), tmp_path, tmp_path / "log")
+    _, *lines = capsys.readouterr().err.splitlines()
+    clocks = [re.match(r"(\d+):(\d+) so far", line).groups() for line in lines]
+    times = [0, *(60 * int(minutes) + int(seconds) for minutes, seconds in clocks), 300]
+    assert max(np.diff(times)) <= 60
+    assert len(lines) < 10
+    assert lines[-1].endswith(
+        "1 of 4 jobs finished; running train_model c.slow (Epoch 2: 40%), train_model c.quiet"
+    )
+
+
+def test_the_display_is_woken_while_snakemake_is_silent():
+    command, pipe = [sys.executable, "-c", "print(input())"], subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as process:
+        lines = watch._lines_and_pauses(process)
+        assert next(lines) == ""
+        print("said", file=process.stdin, flush=True)
+        assert [*filter(None, lines)] == ["said\n"]
+
+
+def test_a_slow_installer_is_said_to_be_at_work_and_a_failed_one_is_heard(monkeypatch, capsys):
+    call = runpy.run_path(str(ROOT / "run"))["call"]
+    communicate, waits = subprocess.Popen.communicate, iter([True, True, False])
+
+    def slowly(process, timeout):
+        if next(waits):
+            raise subprocess.TimeoutExpired(process.args, timeout)
+        return communicate(process)
+
+    monkeypatch.setattr(subprocess.Popen, "communicate", slowly)
+    with pytest.raises(subprocess.CalledProcessError) as failure:
+        call(sys.executable, "-c", "raise SystemExit('no disk')")
+    assert failure.value.output == "no disk\n"
+    assert re.findall(r"still installing, (\d) min", capsys.readouterr().err) == ["1", "2"]
 
 
 def test_a_terminal_gets_a_live_display(project):
@@ -84,7 +153,7 @@ def test_a_failure_shows_its_cause_and_its_log(project):
     said = watched(project, status=1)
     assert "'filters.min_words = 1000' went from 240 texts" in said
     assert "results/s/logs/filter_corpus/c.log" in said
-    assert len(said.splitlines()) < 8
+    assert len([line for line in said.splitlines() if " so far" not in line]) < 8
     project.configure({"filtres": {}})
     assert "Error: " in (said := watched(project, status=2))
     assert "'filtres'" in said

@@ -65,6 +65,9 @@ def hardware_for(needs, threads):
 
 
 # For the rules that train and score a model.
+QUICK_MODELS = {(corpus, row.run) for corpus, row in STUDY.score_rows("first_findings")}
+
+
 def to_train(wildcards):
     model, count = model_of(wildcards), corpus_of(wildcards).plan.count
     pairs = min(count("pairs", "train"), model.settings.get("max_pairs") or sys.maxsize)
@@ -92,12 +95,19 @@ def to_read_test_texts(wildcards):
 
 
 def urgency(wildcards):
-    """Table 1 comes first, and within it the longest trainings, which others wait for."""
-    if wildcards.model not in corpus_of(wildcards).plan.models:
+    """First the models of the first findings. Then the rest of Table 1, starting with the longest
+    trainings, which other jobs wait for."""
+    plan = corpus_of(wildcards).plan
+    if wildcards.model not in plan.models:
         return 0
-    return (
-        1 + (wildcards.model == corpus_of(wildcards).plan.analysed) + model_of(wildcards).needs.gpu
-    )
+    if (plan.name, wildcards.model) in QUICK_MODELS:
+        return 5
+    return 1 + (wildcards.model == plan.analysed) + model_of(wildcards).needs.gpu
+
+
+def download_urgency(wildcards):
+    needed_first = {STUDY.models[name].encoder for _, name in QUICK_MODELS}
+    return 4 if ENCODERS[wildcards.encoder] in needed_first else 3
 
 
 def gpus(wildcards):

@@ -43,7 +43,7 @@ rule retrieve_encoder:
         "resources/logs/retrieve_encoder/{encoder}.log",
     wildcard_constraints:
         encoder=any_of(ENCODERS),
-    priority: 4
+    priority: download_urgency
     localrule: True
     conda:
         environment("retrieve")

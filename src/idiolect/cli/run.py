@@ -143,7 +143,7 @@ def _run(given: Namespace, scratch: Path) -> None:
         if study.seconds and not any(folder.glob("models/*")):  # or some work is done already
             expected = study.seconds
             length = in_minutes(sum(expected.values()))
-            log.info("The study should take %s, as a rough guess. Table 1 comes first.", length)
+            log.info("The study should take %s, as a rough guess.", length)
     elif unused := [
         k for k, v in vars(given).items() if v is not None and k not in WITHOUT_A_CORPUS
     ]:

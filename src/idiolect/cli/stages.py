@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 DOWNLOADS, CORPORA, MODELS, TABLES = "Downloads", "Corpora", "Models", "Tables and report"
 ANALYSES = "Analyses"  # also of every rule that a user's experiment adds
@@ -18,11 +19,16 @@ STAGES = {
 # The seconds of a job, as in the demo, for a stage of which nothing else is expected.
 USUAL_SECONDS = {DOWNLOADS: 2, CORPORA: 1, MODELS: 5, ANALYSES: 2, TABLES: 0.2}
 TARGETS = ("total", "all", "verification", "prepare", "keep_models")  # these run nothing
+JOBS_NAMED = 2
 SURE_AFTER = 0.3  # the share of the work after which the pace so far outweighs the expectation
 
 
 def stage_of(rule: str) -> str:
     return next((name for name, rules in STAGES.items() if re.fullmatch(rules, rule)), ANALYSES)
+
+
+def job_name(log: str) -> str:
+    return f"{PurePath(log).parent.name} {PurePath(log).stem}"
 
 
 @dataclass
@@ -33,7 +39,8 @@ class Run:
     planned: Counter[str] = field(default_factory=Counter)  # jobs, by stage
     done: Counter[str] = field(default_factory=Counter)
     failed: dict[str, str] = field(default_factory=dict)  # each job's log, by its number
-    logs: dict[str, str] = field(default_factory=dict)
+    running: dict[str, str] = field(default_factory=dict)  # the same for those under way
+    reached: dict[str, str] = field(default_factory=dict)  # how far a long job is, by its name
     _block: str = ""  # the heading of the indented lines that are being read
     _job: str = ""
     _log: str = ""
@@ -50,14 +57,26 @@ class Run:
         elif found := re.match(r"    (jobid|log): (.*?)( \(check log.*)?$", line):
             setattr(self, "_job" if found[1] == "jobid" else "_log", found[2])
             if self._job and self._log:
-                in_error = self._block.startswith("Error")
-                (self.failed if in_error else self.logs)[self._job] = self._log
+                self.running[self._job] = self._log
+                self.reached.pop(job_name(self._log), None)
+                if self._block.startswith("Error"):
+                    self.failed[self._job] = self.running.pop(self._job)
+        elif found := re.match(r"\[(\w+)/(\S+)\] ([^:]+: \d+%)", line):
+            self.reached[f"{found[1]} {found[2]}"] = found[3]
         elif found := re.match(r"Finished jobid: (\d+) \(Rule: (\w+)\)", line):
             self.failed.pop(found[1], None)  # a retry has succeeded
             if found[2] not in TARGETS:
                 self.done[stage_of(found[2])] += 1
-                return self.logs.get(found[1], found[2])
+                return self.running.pop(found[1], found[2])
         return None
+
+    @property
+    def activity(self) -> str:
+        """The jobs that have been running longest, and how far they have come."""
+        names = [*map(job_name, self.running.values())]
+        shown = [f"{n} ({self.reached[n]})" if n in self.reached else n for n in names[:JOBS_NAMED]]
+        others = len(names) - len(shown)
+        return ", ".join(shown) + (f" and {others} more" if others else "")
 
     @property
     def seconds(self) -> float:

@@ -1,4 +1,4 @@
-"""Running Snakemake behind one display of its progress. Its own log goes to a file.
+"""Runs Snakemake and shows its progress and early results. Its own log goes to a file.
 
 `./run` calls this module with Snakemake's arguments, in an environment that may have no pandas.
 """
@@ -11,8 +11,11 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any
 
 from rich.console import Console, Group, RenderableType
@@ -23,7 +26,9 @@ from snakemake.cli import get_argument_parser
 
 from idiolect.cli.stages import STAGES, Run, in_minutes
 from idiolect.errors import printable
-from idiolect.evaluation.rows import in_plain_words
+from idiolect.evaluation.rows import in_plain_words, notes
+from idiolect.methods.folder import read_description
+from idiolect.report.glossary import describe_model
 
 # Snakemake's flags with which no job runs, so that the study on disk has to stay as it is.
 ONLY_LOOKING = (
@@ -38,6 +43,14 @@ SPEAKS_FOR_ITSELF = (
     *("print_compilation", "printshellcmds", "debug", "debug_dag", "generate_unit_tests"),
 )
 LINES_OF_A_CAUSE = 25
+LONGEST_SILENCE = 45  # seconds, off a terminal
+# The tables that are printed as soon as they are made, with their headings.
+PRINTED = {
+    "first_findings": "First findings, from the models that train in seconds. The figure is the "
+    "AUC, with its 95% interval:\nhow often two texts by one unseen author score above two texts "
+    "by different authors. Guessing gives 0.5.",
+    "verification": "Table 1, as AUC on unseen authors (0.5 is guessing), with 95% intervals:",
+}
 NOTICES = (
     r"Skipping \w.* in |Removed |Creating conda environment|Nothing to be done"
     r"|Untested (version|setting)|Slurm (does not answer|answers again|job \S+ was preempted)"
@@ -71,21 +84,48 @@ def _display(run: Run) -> RenderableType:
     return Group(grid, f"{_clock(run)} so far{_time_left(run)}")
 
 
-def _table_1(results: Path) -> list[str]:
-    with (results / "tables" / "verification.csv").open(encoding="utf-8", newline="") as file:
+def _progress_line(run: Run) -> str:
+    if not run.planned:
+        return f"{_clock(run)} so far: planning the jobs and preparing their software"
+    done = f"{run.done.total()} of {run.planned.total()} jobs finished"
+    running = f"; running {run.activity}" if run.running else ""
+    return f"{_clock(run)} so far{_time_left(run)}: {done}{running}"
+
+
+def _scored_models(results: Path, table: str) -> list[str]:
+    """A line for each model of a table, the best first: its AUC, and what it is."""
+    with (results / "tables" / f"{table}.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["auc"]]
-    lines = ["Table 1, as AUC on unseen authors (0.5 is guessing), with 95% intervals:"]
     several = len({row["corpus"] for row in rows}) > 1
     for row in rows:
         row["name"] = f"{row['corpus']} {row['model']}" if several else row["model"]
-    width = max((len(row["name"]) for row in rows), default=0)
+    lines, width = [], max((len(row["name"]) for row in rows), default=0)
     for row in sorted(rows, key=lambda row: (row["corpus"], -float(row["auc"]))):
         auc, low, high = (float(row[f"auc{end}"]) for end in ("", "_low", "_high"))
-        note = in_plain_words(row["note"])
-        lines.append(
-            f"  {row['name']:<{width}}  {auc:.3f} [{low:.3f}, {high:.3f}]  {note}".rstrip()
-        )
+        model = read_description(results / "models" / row["corpus"] / row["model"])
+        remarks = [note for note in row["note"].split("; ") if not note.startswith("control")]
+        about = notes(describe_model(model.recipe, model.settings), *map(in_plain_words, remarks))
+        lines.append(f"  {row['name']:<{width}}  {auc:.3f} [{low:.3f}, {high:.3f}]  {about}")
     return lines
+
+
+def _lines_and_pauses(process: subprocess.Popen[str]) -> Iterator[str]:
+    """The process's output, with an empty string for each second in which it is silent."""
+    lines: SimpleQueue[str | None] = SimpleQueue()
+
+    def read() -> None:
+        for line in chain(process.stdout or (), [None]):
+            lines.put(line)
+
+    Thread(target=read, daemon=True).start()
+    while True:
+        try:
+            line = lines.get(timeout=1)
+        except Empty:
+            line = ""
+        if line is None:
+            return
+        yield line
 
 
 def _causes(run: Run, directory: Path, log: Path) -> list[str]:
@@ -107,15 +147,19 @@ def _causes(run: Run, directory: Path, log: Path) -> list[str]:
 def _follow(process: subprocess.Popen[str], run: Run, directory: Path, log: Path) -> None:
     console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
+    said_at = 0.0
+
     def say(*lines: str) -> None:
+        nonlocal said_at
         console.print(*map(printable, lines), sep="\n")
+        said_at = run.seconds
 
     live = Live(get_renderable=lambda: _display(run), console=console, refresh_per_second=1)
     if console.is_terminal:
         live.start()
     try:
         with log.open("w", encoding="utf-8", buffering=1) as file:
-            for line in process.stdout or ():
+            for line in _lines_and_pauses(process):
                 file.write(line)
                 before = run.done.copy()
                 finished = run.read(line.rstrip("\n"))
@@ -123,12 +167,16 @@ def _follow(process: subprocess.Popen[str], run: Run, directory: Path, log: Path
                     say(f"Study {run.study}: {run.planned.total()} jobs. The full log is {log}")
                 elif re.match(NOTICES, line):
                     say(line.rstrip())
-                if finished and finished.endswith("/tabulate/verification.log"):
-                    say(*_table_1(directory / Path(finished).parents[2]))
+                for table, heading in PRINTED.items():
+                    if finished and finished.endswith(f"/tabulate/{table}.log"):
+                        results = directory / Path(finished).parents[2]
+                        say(*heading.splitlines(), *_scored_models(results, table))
                 for stage in run.done - before:
                     if run.done[stage] == run.planned[stage] and not console.is_terminal:
                         when = _clock(run) + _time_left(run)
                         say(f"{stage}: {run.done[stage]} jobs done at {when}")
+                if run.seconds - said_at >= LONGEST_SILENCE and not console.is_terminal:
+                    say(_progress_line(run))
     finally:
         live.stop()
 
