@@ -1,4 +1,4 @@
-# Real mailing-list messages of 2002 and the first layer or two of each encoder: minutes on a laptop.
+# Real mailing-list messages of 2002 and the first layer of each encoder: minutes on a laptop.
 corpora:
   mail:
     format: mail
@@ -28,12 +28,13 @@ recipes:
   siamese: {layers: 1, learning_rate: 3.0e-5, batch_pairs: 16, epochs: 2, windows: 4}
   contrastive: {layers: 1, batch_pairs: 32, epochs: 1, max_pairs: 384}
   concat: {epochs: 1, max_pairs: 192}
+  adhominem: {epochs: 2}
   fvd: {batch_pairs: 128, epochs: 30}
 
 models:
   # Chosen on the development authors: with so few pairs, a gentler loss and no masking learn more.
-  sroberta: {alpha: 5, mask_rate: 0, layers: 2}
-  sbert: {epochs: 1}
+  sroberta: {alpha: 5, mask_rate: 0}
+  sbert: {epochs: 1, max_pairs: 544} # half of the pairs
   tokengram: {tokenizer: FacebookAI/roberta-base}
   topic: {recipe: pretrained}
 
@@ -59,4 +60,4 @@ population: {min_texts: 4}
 split_half: {authors: [10, 20, 40, 120], few_authors: 20, dimensions: [25, 100, 300], texts: [2, 4, 8]}
 sociolects: {clusters: 4}
 
-hardware: {checkpoint_seconds: 60, models_at_once: 2, compile: false}
+hardware: {checkpoint_seconds: 120, models_at_once: 2, compile: false}
