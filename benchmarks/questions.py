@@ -13,7 +13,6 @@ import idiolect
 from idiolect.api import Model
 from idiolect.corpus.words import count_words, first_words
 from idiolect.forensic.population import Document, documents_by_author
-from idiolect.workflow.opening import read_corpus
 
 WRITERS, SECOND, REFERENCE = 160, 40, 150
 
@@ -21,7 +20,7 @@ WRITERS, SECOND, REFERENCE = 160, 40, 150
 def writers_of(path: Path, seed: int) -> list[list[Document]]:
     """Those with six documents of 50 words, in random order."""
     random, found = Random(seed), []
-    for own in documents_by_author(read_corpus(path, {})).values():
+    for own in documents_by_author(idiolect.read(path)).values():
         if len(long := [d for d in own if count_words(d.text) >= 50]) >= 6:
             found.append(
                 [d._replace(text=first_words(d.text, 300)) for d in random.sample(long, 6)]

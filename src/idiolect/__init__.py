@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 from idiolect.errors import IdiolectError
 
 if TYPE_CHECKING:
-    from idiolect.api import Model
+    import pandas as pd
 
-__all__ = ["IdiolectError", "load"]
+    from idiolect.api import Model
+    from idiolect.inputs import Corpus
+
+__all__ = ["IdiolectError", "load", "read"]
 
 
 def load(folder: str | PathLike[str], **settings: Any) -> Model:
@@ -22,3 +25,15 @@ def load(folder: str | PathLike[str], **settings: Any) -> Model:
     from idiolect.api import Model  # here, so that importing the package stays instant
 
     return Model(folder, **settings)
+
+
+def read(source: Corpus, **options: Any) -> pd.DataFrame:
+    """A corpus as a DataFrame with the columns `author` and `text`, and any others that it has.
+
+    A path is read and cleaned as the commands do, and `attrs["dropped"]` counts what was dropped.
+    The texts of a dict or a DataFrame are taken as they are. `options` are `format`, `encoding`,
+    `date_order`, `author_column`, `text_column`, `domain_column`, `time_column`, `thread_column`.
+    """
+    from idiolect import inputs
+
+    return inputs.read(source, **options)

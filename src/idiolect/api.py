@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from idiolect import machine
 from idiolect.config.checks import existing, section
-from idiolect.corpus.decoding import well_formed
 from idiolect.corpus.word_list import read_function_words
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.calibration import Calibration, read_calibration
@@ -32,6 +31,7 @@ from idiolect.forensic.reference import Masking, Reference
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.spaces import require_vectors
 from idiolect.forensic.verdicts import Verdict
+from idiolect.inputs import Corpus, Texts, read, read_accounts, texts_in
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.comparing import Untrained
 from idiolect.methods.delta import DeltaVectors
@@ -48,9 +48,7 @@ from idiolect.text.datasets import unit_rows
 
 log = logging.getLogger(__name__)
 
-Texts = str | Iterable[str]
-Writers: TypeAlias = str | PathLike[str] | Mapping[Any, Texts | Mapping[str, Texts]] | pd.DataFrame
-Others: TypeAlias = Writers | Reference
+Others: TypeAlias = Corpus | Reference
 Genres = Sequence[str] | None  # of the known side and of the questioned one
 MASKS, FREQUENT_WORDS = ("posnoise", "frequent"), 300
 MASK_ALONE = "A mask needs a reference: the model's own calibration holds only for unmasked texts."
@@ -61,47 +59,11 @@ NEEDS_REFERENCE = (
 )
 
 
-def _strings(texts: Texts) -> list[str]:
-    if isinstance(
-        texts, pd.DataFrame | Mapping
-    ):  # which would give its columns' names, or its keys
-        raise IdiolectError('Give the texts themselves, as in table["text"].')
-    given = [texts] if isinstance(texts, str) else list(texts)
-    if wrong := [text for text in given if not isinstance(text, str)]:
-        raise IdiolectError(f"A text should be a string, not {type(wrong[0]).__name__}.")
-    return [*map(well_formed, given)]
-
-
-def _table(writers: Writers, options: Mapping[str, Any]) -> pd.DataFrame:
-    """With the columns `author` and `text`, and those of their documents and domains."""
-    if isinstance(writers, str | PathLike):
-        from idiolect.workflow.opening import read_corpus  # the planner is slow to import
-
-        return read_corpus(Path(writers), options)
-    if isinstance(writers, Mapping):
-        rows = [
-            (name, genre, text)
-            for name, own in writers.items()
-            for genre, texts in (own if isinstance(own, Mapping) else {"": own}).items()
-            for text in _strings(texts)
-        ]
-        writers = pd.DataFrame(rows, columns=["author", "domain", "text"])
-    if not isinstance(writers, pd.DataFrame) or not {"author", "text"} <= set(writers):
-        raise IdiolectError(
-            "Writers should be given as a path, a dict of each author's texts, or a DataFrame with "
-            "the columns `author` and `text`."
-        )
-    if missing := int(writers[["author", "text"]].isna().any(axis=1).sum()):
-        raise IdiolectError(f"{missing:,} rows lack an author or a text.")
-    table = writers.assign(text=_strings(writers["text"]))
-    return table.assign(domain=table["genre"]) if "genre" in table else table
-
-
-def _population(others: Writers, options: Mapping[str, Any], prepare: Preparation) -> Population:
+def _population(others: Corpus, options: Mapping[str, Any], prepare: Preparation) -> Population:
     path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
     if path and (problems := read_solved_problems(path)):
         return Population.of_problems(problems, prepare)
-    return Population.of_corpus(_table(others, options), prepare)
+    return Population.of_corpus(read(others, **options), prepare)
 
 
 def genre_pair(genres: Genres) -> tuple[str | None, str | None]:
@@ -156,7 +118,7 @@ class Model:
         return untrained_method(recipe, self.description.settings)
 
     def prepared(self, texts: Texts) -> list[str]:
-        return prepared(_strings(texts), normaliser(self.description.settings))
+        return prepared(texts_in(texts), normaliser(self.description.settings))
 
     def embedder(self, texts: Sequence[str]) -> Any:
         """`delta` takes its words and their z-scores from the texts that it is to embed."""
@@ -240,13 +202,13 @@ class Model:
 
     @overload
     def attribute(
-        self, known: Writers, questioned: str, reference: Others | None = None, **options: Any
+        self, known: Corpus, questioned: str, reference: Others | None = None, **options: Any
     ) -> Attribution: ...
 
     @overload
     def attribute(
         self,
-        known: Writers,
+        known: Corpus,
         questioned: Iterable[Texts],
         reference: Others | None = None,
         **options: Any,
@@ -254,7 +216,7 @@ class Model:
 
     def attribute(
         self,
-        known: Writers,
+        known: Corpus,
         questioned: str | Iterable[Texts],
         reference: Others | None = None,
         *,
@@ -271,8 +233,8 @@ class Model:
             raise IdiolectError("`false_accepts` should lie between 0 and 1.")
         given: Any = questioned
         each = [given] if isinstance(given, str | pd.DataFrame | Mapping) else given
-        asked = [*map(_strings, each)]
-        table = _table(known, options)
+        asked = [*map(texts_in, each)]
+        table = read(known, **options)
         by_author = documents_by_author(table.assign(text=self.prepared(table["text"])))
         documents = {name: [document.text for document in own] for name, own in by_author.items()}
         evidence = None
@@ -293,8 +255,8 @@ class Model:
 
     def link(
         self,
-        corpus: Writers | Sequence[str],
-        reference: Writers | None = None,
+        corpus: Corpus | Sequence[str],
+        reference: Corpus | None = None,
         share: float | None = None,
         **options: Any,
     ) -> Links:
@@ -305,20 +267,12 @@ class Model:
         require_vectors(self.method)
         if share is not None and not 0 < share < 1:
             raise IdiolectError("`share` should lie between 0 and 1.")
-        if isinstance(corpus, str | PathLike):
-            from idiolect.workflow.opening import read_accounts
-
-            corpus = read_accounts(Path(corpus), options)
-        elif isinstance(corpus, Sequence):
-            corpus = dict(enumerate(corpus))
-        elif isinstance(corpus, pd.DataFrame) and "author" not in corpus:
-            corpus = corpus.assign(author=corpus.index)
-        table = _table(corpus, options)
+        table = read_accounts(corpus, **options)
         accounts = documents_by_author(table.assign(text=with_typography(table["text"].tolist())))
         others = None if reference is None else _population(reference, {}, with_typography)
         return link(self.method, accounts, others, share)
 
-    def change_finder(self, reference: Writers | None, **options: Any) -> ChangeFinder:
+    def change_finder(self, reference: Corpus | None, **options: Any) -> ChangeFinder:
         """For `changes`, so that many documents learn from a reference only once."""
         path = (
             existing(str(reference), "--reference")
@@ -340,8 +294,8 @@ class Model:
             raise IdiolectError("Problems of verification do not show where an author changes.")
         return ChangeFinder(self.method, others)
 
-    def changes(self, document: Texts, reference: Writers | ChangeFinder | None = None) -> Changes:
+    def changes(self, document: Texts, reference: Corpus | ChangeFinder | None = None) -> Changes:
         """Where the author changes, in a text or in a list of its paragraphs."""
         finder = reference if isinstance(reference, ChangeFinder) else self.change_finder(reference)
         given = paragraphs_of(document) if isinstance(document, str) else document
-        return finder.find(with_typography(_strings(given)))
+        return finder.find(with_typography(texts_in(given)))

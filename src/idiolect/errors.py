@@ -1,8 +1,11 @@
 """The exceptions that reach users as a message, with no traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+
+_COMMANDS_RUNNING: list[bool] = []
 
 
 class IdiolectError(Exception):
@@ -11,6 +14,21 @@ class IdiolectError(Exception):
 
 class Unsupported(IdiolectError):
     """An experiment that the data cannot support. Its table gives the message as the reason."""
+
+
+@contextmanager
+def options_as_flags() -> Iterator[None]:
+    """While a command runs."""
+    _COMMANDS_RUNNING.append(True)
+    try:
+        yield
+    finally:
+        _COMMANDS_RUNNING.pop()
+
+
+def option(name: str) -> str:
+    """For a message: a command's flag, or else the parameter of Python or the key of a study."""
+    return f"--{name.replace('_', '-')}" if _COMMANDS_RUNNING else f"`{name}`"
 
 
 def full_disk(error: BaseException) -> str | None:

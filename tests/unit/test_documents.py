@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 import xlwt
 
+from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
-from idiolect.workflow.opening import read_texts
 from support.documents import by, docx, open_document, tei
 from support.sources import read, write_source, zipped
 

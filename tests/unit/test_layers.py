@@ -11,11 +11,11 @@ from idiolect.workflow.digests import imports_in
 
 # Each may import from those before it.
 LAYERS = (
-    *("errors", "files", "frames", "seeds", "progress", "jobs", "machine"),
+    *("errors", "files", "frames", "seeds", "progress", "jobs", "machine", "notebook"),
     *("syntax", "effects", "definitions"),
     *("config", "corpus", "text", "nn", "methods", "evaluation"),
-    *("fingerprints", "forensic", "report", "exploration", "experiments", "workflow"),
-    *("api", "adapter", "cli", "__main__", "__init__"),
+    *("fingerprints", "forensic", "report", "experiments", "workflow"),
+    *("inputs", "api", "exploration", "adapter", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from idiolect import machine
 from idiolect.cli.arguments import parse
 from idiolect.definitions import imported
-from idiolect.errors import IdiolectError, full_disk, printable
+from idiolect.errors import IdiolectError, full_disk, options_as_flags, printable
 
 COMMANDS = {
     "run": "run.execute",
@@ -59,7 +59,7 @@ def main(arguments: list[str] | None = None) -> None:
         for name in ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS"):
             os.environ.setdefault(name, str(machine.cores()))
     try:
-        with cleaning_up_when_ended():
+        with cleaning_up_when_ended(), options_as_flags():
             # Imported only now, so that --help need not wait for the libraries.
             imported("idiolect.cli.outputs.require_outputs_apart")(given)
             imported(f"idiolect.cli.{COMMANDS[given.command]}")(given)

@@ -1,4 +1,4 @@
-"""Opening the corpus and the texts that a command was given."""
+"""Reading and cleaning one corpus outside a study, exactly as a study would."""
 
 import logging
 from collections.abc import Iterator, Mapping
@@ -8,30 +8,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pandas as pd
-
 from idiolect import machine
 from idiolect.config.checks import existing, plain
 from idiolect.config.schema import Columns
 from idiolect.corpus.archives import Members
-from idiolect.corpus.authors import authors_by_path
 from idiolect.corpus.cleaning import clean_corpus
-from idiolect.corpus.columns import NoAuthorColumn
 from idiolect.corpus.database import Limits
 from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reading import read_records
 from idiolect.corpus.texts import read_texts as read_texts
-from idiolect.errors import printable
-from idiolect.files import files_under
-from idiolect.frames import read_frame
 from idiolect.workflow.installation import built_in_studies, planned
 from idiolect.workflow.plan import Corpus
 
 log = logging.getLogger(__name__)
-
-DOCUMENT_SUFFIXES = ("", ".txt", ".text", ".md", ".docx", ".odt", ".pdf", ".html", ".htm")
-FEWEST_SIGNING = 4  # names before a `_` in file names; with fewer they are titles, as in essay_1
 
 
 @dataclass(frozen=True)
@@ -81,27 +71,3 @@ def opened(location: Path, options: Mapping[str, Any]) -> Iterator[Opened]:
         if dropped := ", ".join(f"{count:,} {step}" for step, count in result.dropped.items()):
             log.info("Dropped: %s", dropped)
         yield result
-
-
-def read_corpus(location: Path, options: Mapping[str, Any]) -> pd.DataFrame:
-    """Its cleaned texts."""
-    with opened(location, options) as corpus:
-        corpus.funnel.require_authors(1, "to compare with")
-        return read_frame(corpus.cleaned)
-
-
-def read_accounts(location: Path, options: Mapping[str, Any]) -> pd.DataFrame:
-    """As a corpus, but that an unsigned file or row is an account of its own."""
-    path = existing(str(location), "CORPUS")
-    files = files_under(path)
-    is_flat = path.is_dir() and all(file.parent == path for file in files)
-    if is_flat and all(file.suffix.lower() in DOCUMENT_SUFFIXES for file in files):
-        signed = set(authors_by_path([file.name for file in files]).values())
-        if None in signed or len(signed) < FEWEST_SIGNING:
-            texts = ["\n\n".join(read_texts([file], options.get("encoding"))) for file in files]
-            return pd.DataFrame({"author": [printable(file.name) for file in files], "text": texts})
-    try:
-        return read_corpus(path, options)
-    except NoAuthorColumn:
-        log.info("The table has no author column, so each row is an account.")
-        return read_corpus(path, {**options, "author_column": "none"})
