@@ -1,41 +1,54 @@
 """A trained model, or a method that needs no training, as Python and the command line hold it."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, cast, overload
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect import machine
 from idiolect.config.checks import existing, section
 from idiolect.corpus.word_list import read_function_words
-from idiolect.errors import IdiolectError
+from idiolect.errors import IdiolectError, option
 from idiolect.evaluation.calibration import Calibration, read_calibration
 from idiolect.evaluation.problems import read_solved_changes, read_solved_problems
-from idiolect.evaluation.sides import LoadedModel, text_vectors
+from idiolect.evaluation.sides import LoadedModel, Side, text_vectors
 from idiolect.forensic.attribution import Attribution, Candidates
 from idiolect.forensic.boundaries import Solved
-from idiolect.forensic.changes import ChangeFinder, Changes, paragraphs_of
-from idiolect.forensic.evidence import Case, Evidence, Weight
-from idiolect.forensic.explanation import is_english, word_effects
-from idiolect.forensic.links import Links, link
+from idiolect.forensic.cautions import caution
+from idiolect.forensic.changes import ChangeFinder, paragraphs_of
+from idiolect.forensic.evidence import SIDE_NAMES, Case, Evidence, Weight
+from idiolect.forensic.explanation import explained, is_english
+from idiolect.forensic.links import link
 from idiolect.forensic.own_calibration import OwnCalibration
 from idiolect.forensic.population import Population, Preparation, documents_by_author
 from idiolect.forensic.preparation import prepared, with_typography
-from idiolect.forensic.reference import Masking, Reference
+from idiolect.forensic.reference import Masking, Origin, Reference
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.spaces import require_vectors
 from idiolect.forensic.verdicts import Verdict
-from idiolect.inputs import Corpus, Texts, read, read_accounts, texts_in
+from idiolect.inputs import (
+    Corpus,
+    Texts,
+    as_path,
+    is_one_text,
+    labelled,
+    named_texts,
+    paths_in,
+    read,
+    read_accounts,
+    require_one_writer,
+    texts_in,
+)
 from idiolect.methods.base import METHODS, Hardware
 from idiolect.methods.comparing import Untrained
 from idiolect.methods.delta import DeltaVectors
-from idiolect.methods.folder import Description, read_description, require_intact
+from idiolect.methods.folder import DESCRIPTION, Description, read_description, require_intact
 from idiolect.methods.models import (
     CosineModel,
     as_trained_today,
@@ -43,25 +56,41 @@ from idiolect.methods.models import (
     normaliser,
     untrained_method,
 )
+from idiolect.report.provenance import Provenance
+from idiolect.results import (
+    AttributionResult,
+    AttributionResults,
+    ChangeResult,
+    LinkResult,
+    VerificationResult,
+)
 from idiolect.text import normalisation
 from idiolect.text.datasets import unit_rows
+
+if TYPE_CHECKING:
+    from idiolect.report.comparison import Comparison
 
 log = logging.getLogger(__name__)
 
 Others: TypeAlias = Corpus | Reference
+Labelled = list[tuple[str, str]]  # texts, each after the name of its file
 Genres = Sequence[str] | None  # of the known side and of the questioned one
 MASKS, FREQUENT_WORDS = ("posnoise", "frequent"), 300
 MASK_ALONE = "A mask needs a reference: the model's own calibration holds only for unmasked texts."
 WITHOUT_TRAINING = ("auto", "delta", "svm", "impostors", "lambdag")
-NEEDS_REFERENCE = (
-    "`{}` has not been trained, so it needs a reference to verify: give --reference other "
-    "writers' texts of the same kind, or solved problems."
-)
+
+
+def _location(corpus: object, name: str) -> Path | None:
+    is_path = isinstance(corpus, str | PathLike)
+    return existing(str(corpus), option(name).strip("`")) if is_path else None
+
+
+def _sources(corpus: object) -> list[Path]:
+    return [Path(corpus).expanduser()] if isinstance(corpus, str) else paths_in(corpus)
 
 
 def _population(others: Corpus, options: Mapping[str, Any], prepare: Preparation) -> Population:
-    path = existing(str(others), "--reference") if isinstance(others, str | PathLike) else None
-    if path and (problems := read_solved_problems(path)):
+    if (path := _location(others, "reference")) and (problems := read_solved_problems(path)):
         return Population.of_problems(problems, prepare)
     return Population.of_corpus(read(others, **options), prepare)
 
@@ -131,10 +160,22 @@ class Model:
             raise IdiolectError(f"{name} holds no text.")
         return side
 
-    def embed(self, texts: Texts) -> NDArray[np.float32]:
-        """One unit vector a text, from all of it."""
+    def embed(self, texts: Texts, reference: Texts | None = None) -> NDArray[np.float32]:
+        """One unit vector a text, from all of it. It depends on no other text of the call.
+
+        `delta` has not been trained, and takes its words and their usual rates from `reference`.
+        """
+        is_fitted = self.description.recipe != "delta" or not self.is_untrained
+        if is_fitted and reference is not None:
+            raise IdiolectError("Only `delta` takes a reference to embed.")
+        if not is_fitted and reference is None:
+            raise IdiolectError(
+                "`delta` measures a text against others, so give a corpus as `reference`. To "
+                "measure texts against each other, call embed(texts, reference=texts)."
+            )
         cleaned = self.prepared(texts)
-        return unit_rows(text_vectors(self.embedder(cleaned), cleaned or [""]))[: len(cleaned)]
+        usual = cleaned if reference is None or reference is texts else self.prepared(reference)
+        return unit_rows(text_vectors(self.embedder(usual), cleaned or [""]))[: len(cleaned)]
 
     @cached_property
     def _function_words(self) -> set[str]:
@@ -170,23 +211,50 @@ class Model:
             return others
         population = _population(others, options, self.prepared)
         writers = [member.texts for member in population.members]
-        return Reference(self.method, population, self.masking(writers, mask))
+        masking = self.masking(writers, mask)
+        return Reference(self.method, population, masking, Origin(_sources(others), mask))
 
     def evidence(self, reference: Others | None, mask: str | None = None) -> Evidence:
         if reference is not None:
             return Evidence(self.reference(reference, mask))
         if self.is_untrained:
-            raise IdiolectError(NEEDS_REFERENCE.format(self.description.recipe))
+            raise IdiolectError(
+                f"`{self.description.recipe}` has not been trained, so it needs a reference to "
+                "verify: give other writers' texts of the same kind, or solved problems, as "
+                f"{option('reference')}."
+            )
         if mask:
             raise IdiolectError(MASK_ALONE)
         return Evidence(OwnCalibration(cast(LoadedModel, self.network), self.calibration))
 
-    def weigh(self, a: Texts, b: Texts, evidence: Evidence, genres: Genres = None) -> Weight:
-        case = Case(self.as_side(a, "A"), self.as_side(b, "B"), genre_pair(genres))
-        return evidence.weigh([case])[0]
+    def _provenance(
+        self, known: list[Path], questioned: Texts, evidence: Evidence | None, mask: str | None
+    ) -> Provenance:
+        source = evidence.source if evidence else None
+        origin = source.origin if isinstance(source, Reference) else Origin([], mask)
+        sources = {"Known": known, "Questioned": paths_in(questioned), "Reference": origin.paths}
+        sources["Model"] = [] if self.is_untrained else [self.folder / DESCRIPTION]
+        return Provenance(self.description, origin.mask, sources)
 
-    def verdict(self, weight: Weight, explain: bool) -> Verdict:
-        return Verdict.of(weight, word_effects(weight, self._function_words) if explain else [])
+    def _labelled_side(self, texts: Texts, name: str, encoding: str | None) -> Labelled:
+        require_one_writer(texts, encoding)
+        given = labelled(texts, encoding)
+        named = zip(given, self.prepared([text for _, text in given]), strict=True)
+        if not (side := [(label, text) for (label, _), text in named if text.split()]):
+            raise IdiolectError(f"{name} holds no text.")
+        return side
+
+    def _comparison(
+        self,
+        weight: Weight,
+        given: tuple[Labelled, Labelled],
+        others: Sequence[Side] = (),
+        verdict: Verdict | None = None,
+    ) -> "Comparison":
+        from idiolect.report.comparison import Comparison  # matplotlib is slow to import
+
+        verdict = verdict or Verdict.of(weight, explained(weight, self._function_words))
+        return Comparison(verdict, weight, given, others)
 
     def verify(
         self,
@@ -196,28 +264,28 @@ class Model:
         reference: Others | None = None,
         mask: str | None = None,
         genres: Genres = None,
-    ) -> Verdict:
-        """Whether one person wrote both sides, each a text or several."""
-        return self.verdict(self.weigh(a, b, self.evidence(reference, mask), genres), explain)
+        *,
+        encoding: str | None = None,
+    ) -> VerificationResult:
+        """Whether one person wrote the known texts `a` and the questioned texts `b`."""
+        known, questioned = map(partial(self._labelled_side, encoding=encoding), (a, b), SIDE_NAMES)
+        case = Case([t for _, t in known], [t for _, t in questioned], genre_pair(genres))
+        weight = (evidence := self.evidence(reference, mask)).weigh([case])[0]
+        explanation = explained(weight, self._function_words) if explain else None
+        if explain and weight.llr is not None and explanation is None:
+            weight = replace(weight, cautions=[*weight.cautions, caution("unexplained")])
+        verdict = Verdict.of(weight, explanation)
+        compare = partial(
+            self._comparison, weight, (known, questioned), (), explanation and verdict
+        )
+        return VerificationResult.of_case(
+            verdict, compare, self._provenance(paths_in(a), b, evidence, mask)
+        )
 
-    @overload
-    def attribute(
-        self, known: Corpus, questioned: str, reference: Others | None = None, **options: Any
-    ) -> Attribution: ...
-
-    @overload
     def attribute(
         self,
         known: Corpus,
-        questioned: Iterable[Texts],
-        reference: Others | None = None,
-        **options: Any,
-    ) -> list[Attribution]: ...
-
-    def attribute(
-        self,
-        known: Corpus,
-        questioned: str | Iterable[Texts],
+        questioned: Texts,
         reference: Others | None = None,
         *,
         closed: bool = False,
@@ -226,15 +294,16 @@ class Model:
         mask: str | None = None,
         genres: Genres = None,
         **options: Any,
-    ) -> Attribution | list[Attribution]:
-        """Which of the known authors wrote a text, or each of several. Unless the set is `closed`,
-        the answer can be none of them. `options` say how to read a corpus's file."""
+    ) -> Any:
+        """Which of the known authors wrote a text. Unless the set is `closed`, the answer can be
+        none of them. `options` say how to read a corpus's file.
+
+        One text or file gives an `AttributionResult`, and several give a list of them.
+        """
         if not 0 < false_accepts < 1:
             raise IdiolectError("`false_accepts` should lie between 0 and 1.")
-        given: Any = questioned
-        each = [given] if isinstance(given, str | pd.DataFrame | Mapping) else given
-        asked = [*map(texts_in, each)]
-        table = read(known, **options)
+        asked = named_texts(questioned, options.get("encoding"))
+        sides, table = [*map(self.prepared, asked.values())], read(known, **options)
         by_author = documents_by_author(table.assign(text=self.prepared(table["text"])))
         documents = {name: [document.text for document in own] for name, own in by_author.items()}
         evidence = None
@@ -244,14 +313,25 @@ class Model:
         else:
             masking = self.masking([*documents.values()], mask)
             evidence = self.evidence(None) if self.calibration and not mask else None
-        answers = Candidates(self.method, documents, masking).attribute(
-            [self.prepared(texts) for texts in asked],
-            evidence,
-            None if closed else false_accepts,
-            top,
-            genre_pair(genres),
+        found = Candidates(self.method, documents, masking).compared(
+            sides, evidence, None if closed else false_accepts, top, genre_pair(genres)
         )
-        return answers[0] if isinstance(questioned, str) else answers
+
+        def compare(name: str, answer: Attribution, weight: Weight) -> "Comparison":
+            best = answer.candidates[0]["author"] if answer.candidates else ""
+            own = [(f"{best}, text {n}", text) for n, text in enumerate(documents.get(best, []), 1)]
+            others = [texts for other, texts in documents.items() if best and other != best]
+            return self._comparison(weight, (own, [(name, t) for t in weight.case.b]), others)
+
+        provenance = self._provenance(_sources(known), questioned, evidence, mask)
+        answers = AttributionResults()
+        for name, (answer, weight) in zip(asked, found, strict=True):
+            result = AttributionResult.of_case(
+                answer, partial(compare, name, answer, weight), provenance
+            )
+            result.questioned, result.closed = name, closed
+            answers.append(result)
+        return answers[0] if is_one_text(questioned) else answers
 
     def link(
         self,
@@ -259,7 +339,7 @@ class Model:
         reference: Corpus | None = None,
         share: float | None = None,
         **options: Any,
-    ) -> Links:
+    ) -> LinkResult:
         """Which accounts are one writer's. Each of a list of texts is an account, by its position.
 
         `share` is that of all pairs which are one writer's, if it is known.
@@ -270,15 +350,13 @@ class Model:
         table = read_accounts(corpus, **options)
         accounts = documents_by_author(table.assign(text=with_typography(table["text"].tolist())))
         others = None if reference is None else _population(reference, {}, with_typography)
-        return link(self.method, accounts, others, share)
+        result = LinkResult(**vars(link(self.method, accounts, others, share)))
+        result.sources = [*_sources(corpus), *_sources(reference)]
+        return result
 
     def change_finder(self, reference: Corpus | None, **options: Any) -> ChangeFinder:
         """For `changes`, so that many documents learn from a reference only once."""
-        path = (
-            existing(str(reference), "--reference")
-            if isinstance(reference, str | PathLike)
-            else None
-        )
+        path = _location(reference, "reference")
         if path and path.is_dir() and (problems := [*read_solved_changes(path)]):
             fitting = [(texts, at) for _, texts, at in problems if len(texts) == len(at) + 1 > 1]
             if skipped := len(problems) - len(fitting):
@@ -294,8 +372,17 @@ class Model:
             raise IdiolectError("Problems of verification do not show where an author changes.")
         return ChangeFinder(self.method, others)
 
-    def changes(self, document: Texts, reference: Corpus | ChangeFinder | None = None) -> Changes:
-        """Where the author changes, in a text or in a list of its paragraphs."""
+    def changes(
+        self, document: Texts, reference: Corpus | ChangeFinder | None = None
+    ) -> ChangeResult:
+        """Where the author changes: in a text or a file, or in a list or a table of paragraphs."""
+        if (path := as_path(document)) and path.expanduser().is_dir():
+            raise IdiolectError(f"{path} is a folder. Give one document at a time.")
+        paragraphs = texts_in(document)
+        if is_one_text(document):
+            paragraphs = paragraphs_of("\n\n".join(paragraphs))
         finder = reference if isinstance(reference, ChangeFinder) else self.change_finder(reference)
-        given = paragraphs_of(document) if isinstance(document, str) else document
-        return finder.find(with_typography(texts_in(given)))
+        result = ChangeResult(**vars(finder.find(with_typography(paragraphs))))
+        result.sources = [*paths_in(document), *_sources(reference)]
+        result.name = path.name if path else "The document"
+        return result

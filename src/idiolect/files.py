@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -86,3 +86,22 @@ def write_json(path: Path, value: object) -> None:
 
 def read_json(path: Path) -> Any:
     return json.loads(path.read_text("utf-8"))
+
+
+def require_web_page(report: Path) -> None:
+    if report.suffix.lower() not in (".html", ".htm"):
+        raise IdiolectError(f"The report is a web page: name {report} *.html.")
+
+
+def require_apart(output: Path, read: Iterable[Path]) -> None:
+    """A new file in a folder of texts would be read as one of them by the next command."""
+    for source in filter(Path.exists, read):
+        # A file may have other names, through links.
+        if output.is_file() and any(
+            file.exists() and file.samefile(output) for file in files_under(source)
+        ):
+            raise IdiolectError(f"{output} is read by this command. Choose another file.")
+        if output.resolve().is_relative_to(source.resolve()):
+            raise IdiolectError(
+                f"{output} lies in {source}, which this command reads. Write outside it."
+            )

@@ -3,7 +3,9 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, ValuesView
+from contextlib import suppress
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -30,13 +32,6 @@ OPTIONS = ("format", "date_order", "encoding", *(f"{field}_column" for field in 
 DOCUMENT_SUFFIXES = ("", ".txt", ".text", ".md", ".docx", ".odt", ".pdf", ".html", ".htm")
 FEWEST_SIGNING = 4  # names before a `_` in file names; with fewer they are titles, as in essay_1
 FILE_NAME = re.compile(r"[\w./~-]+\.(txt|md|docx|odt|pdf|csv|tsv|xlsx|jsonl?|parquet|gz|zip)")
-
-
-def strings(texts: Iterable[Any]) -> list[str]:
-    given = list(texts)
-    if wrong := [text for text in given if not isinstance(text, str)]:
-        raise IdiolectError(f"A text should be a string, not {type(wrong[0]).__name__}.")
-    return [*map(well_formed, given)]
 
 
 def _with_usual_columns(table: pd.DataFrame, options: Mapping[str, Any]) -> pd.DataFrame:
@@ -66,7 +61,7 @@ def _with_usual_columns(table: pd.DataFrame, options: Mapping[str, Any]) -> pd.D
     for field in ("author", "text"):
         if field in table and (missing := int(table[field].isna().sum())):
             raise IdiolectError(f"{missing:,} rows lack an author or a text. Drop or fill them.")
-    return table.assign(text=strings(table["text"]))
+    return table.assign(text=texts_in(table["text"].tolist()))
 
 
 def _read_path(path: Path, options: Mapping[str, Any]) -> pd.DataFrame:
@@ -90,7 +85,7 @@ def read(source: Corpus, **options: Any) -> pd.DataFrame:
             (name, genre, text)
             for name, own in source.items()
             for genre, texts in (own if isinstance(own, Mapping) else {"": own}).items()
-            for text in texts_in([texts] if isinstance(texts, str) else texts)
+            for text in texts_in([texts])
         ]
         return pd.DataFrame(rows, columns=["author", "domain", "text"])
     if not isinstance(source, pd.DataFrame):
@@ -137,49 +132,90 @@ def as_path(texts: Texts) -> Path | None:
     return Path(texts) if is_there or FILE_NAME.fullmatch(texts) else None
 
 
-def _in_file(path: Path, encoding: str | None) -> dict[str, list[str]]:
-    members = Members([path])
-    with members.reporting_damage():
-        is_table = any(tables.recognise(member) for member, _ in zip(members, [0], strict=False))
-    if not is_table:
-        return {printable(str(path)): read_texts([path], encoding)}
-    rows = read_accounts(path, encoding=encoding)
-    texts = zip(rows["text_id"], rows["text"], strict=True)
-    return {f"{printable(str(path))}, text {number}": [text] for number, text in texts}
+def _is_table(path: Path) -> bool:
+    if path.is_dir() or path.suffix.lower() in DOCUMENT_SUFFIXES:
+        return False
+    with (members := Members([path])).reporting_damage():
+        return any(map(tables.recognise, islice(members, 1)))
 
 
-def named_texts(texts: Texts, encoding: str | None = None) -> dict[str, list[str]]:
-    """Each under a name of its own: a file's, a dict's key, a row's label or its place in a list.
-
-    An item of a list or a dict may be several texts by one writer, or a `Path`. A string there is
-    always a text.
-    """
+def _items(texts: Texts, encoding: str | None) -> list[tuple[str, Any]]:
+    """What `texts` lists, each with a name of its own. An item is a text, several, or a path."""
     if path := as_path(texts):
-        files = files_under(existing(str(path), "the text"))
-        if not files:
-            raise IdiolectError(f"{path} holds no text.")
-        return {name: own for file in files for name, own in _in_file(file, encoding).items()}
+        if not _is_table(path := existing(str(path), "the text")):
+            return [(printable(str(file)), file) for file in files_under(path)]
+        rows = read_accounts(path, encoding=encoding)
+        names = [f"{printable(str(path))}, text {number}" for number in rows["text_id"]]
+        return [*zip(names, rows["text"], strict=True)]
     if isinstance(texts, pd.DataFrame):
         texts = _with_usual_columns(texts, {"author_column": "none"})["text"]
-    if isinstance(texts, str):
-        texts = [texts]
-    if not isinstance(texts, Iterable):
+    if not isinstance(texts, Iterable) or isinstance(texts, bytes):
         raise IdiolectError(f"A text should be a string, not {type(texts).__name__}.")
-    items: list[tuple[Any, Any]] = [
-        *(texts.items() if isinstance(texts, Mapping | pd.Series) else enumerate(texts, 1))
-    ]
-    if len({str(name) for name, _ in items}) < len(items):  # as after `pd.concat`
-        items = [(f"{name} ({place})", own) for place, (name, own) in enumerate(items, 1)]
-    names = [
-        printable(str(own)) if isinstance(own, PathLike) and isinstance(texts, list | tuple) else n
-        for n, own in items
-    ]
-    names = names if len(set(names)) == len(names) else [name for name, _ in items]
-    return {
-        str(name): strings([own]) if isinstance(own, str) else texts_in(own, encoding)
-        for name, (_, own) in zip(names, items, strict=True)
-    }
+    if isinstance(texts, Mapping | pd.Series):
+        items = [(str(name), own) for name, own in texts.items()]
+    else:
+        items = [
+            (printable(str(own)) if isinstance(own, PathLike) else f"text {place}", own)
+            for place, own in enumerate([texts] if isinstance(texts, str) else texts, 1)
+        ]
+    if len(dict(items)) < len(items):  # as after `pd.concat`
+        return [(f"{name} ({place})", own) for place, (name, own) in enumerate(items, 1)]
+    return items
+
+
+def labelled(texts: Texts, encoding: str | None = None) -> list[tuple[str, str]]:
+    """Every text after the name of its file, its key in a dict, its row or its place in a list.
+
+    Within a list or a dict, a string is always a text and a file has to be a `Path`.
+    """
+    if (path := as_path(texts)) and not _is_table(existing(str(path), "the text")):
+        return [(printable(str(path)), text) for text in read_texts([path], encoding)]
+    found = []
+    for name, own in _items(texts, encoding):
+        if isinstance(own, str):
+            found.append((name, well_formed(own)))
+        else:
+            prefix = "" if isinstance(own, PathLike) else f"{name}, "
+            found += [(prefix + inner, text) for inner, text in labelled(own, encoding)]
+    return found
 
 
 def texts_in(texts: Texts, encoding: str | None = None) -> list[str]:
-    return [text for own in named_texts(texts, encoding).values() for text in own]
+    return [text for _, text in labelled(texts, encoding)]
+
+
+def named_texts(texts: Texts, encoding: str | None = None) -> dict[str, list[str]]:
+    """Each of a folder's files, a table's rows, or the items of a list or a dict, by its name."""
+    if not (items := _items(texts, encoding)) and (path := as_path(texts)):
+        raise IdiolectError(f"{path} holds no text.")
+    return {name: texts_in([own], encoding) for name, own in items}
+
+
+def is_one_text(texts: Texts) -> bool:
+    if path := as_path(texts):
+        return not path.expanduser().is_dir() and not _is_table(path.expanduser())
+    return isinstance(texts, str)
+
+
+def require_one_writer(side: Texts, encoding: str | None = None) -> None:
+    """A table that names several authors is a corpus, which was given as a side by mistake."""
+    for part in side if isinstance(side, list) else [side]:
+        is_path = isinstance(part, PathLike) or (part is side and as_path(side))
+        if isinstance(part, pd.DataFrame) or (
+            is_path and _is_table(existing(str(part), "the text"))
+        ):
+            with suppress(NoAuthorColumn):
+                if (count := read(part, encoding=encoding)["author"].nunique()) > 1:
+                    raise IdiolectError(
+                        f"One side is a table of {count:,} authors. Give one author's texts."
+                    )
+
+
+def paths_in(texts: object) -> list[Path]:
+    """The files and folders that were given, for a report to name and never to overwrite."""
+    if isinstance(texts, str | PathLike):
+        return [path.expanduser()] if (path := as_path(texts)) else []
+    parts = texts.values() if isinstance(texts, Mapping) else texts
+    if not isinstance(parts, list | tuple | ValuesView):
+        return []
+    return [path for part in parts if not isinstance(part, str) for path in paths_in(part)]

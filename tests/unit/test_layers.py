@@ -15,7 +15,7 @@ LAYERS = (
     *("syntax", "effects", "definitions"),
     *("config", "corpus", "text", "nn", "methods", "evaluation"),
     *("fingerprints", "forensic", "report", "experiments", "workflow"),
-    *("inputs", "api", "exploration", "adapter", "cli", "__main__", "__init__"),
+    *("inputs", "results", "api", "exploration", "adapter", "cli", "__main__", "__init__"),
 )
 PACKAGE = SOURCE_ROOT / "idiolect"
 

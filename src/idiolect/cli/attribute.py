@@ -7,10 +7,10 @@ from typing import Any
 
 from idiolect.api import Model
 from idiolect.cli.arguments import reading_options
-from idiolect.cli.casework import reference_given
+from idiolect.cli.casework import reference_given, write_report
 from idiolect.cli.output import aligned, show
-from idiolect.corpus.texts import read_texts
-from idiolect.forensic.verdicts import rate_in_words, ratio, validation_in_words
+from idiolect.forensic.grounds import grounds
+from idiolect.forensic.verdicts import ratio, validation_in_words
 
 Answer = dict[str, Any]
 
@@ -29,32 +29,15 @@ def _ranking(answer: Answer) -> list[str]:
 
 
 def _grounds(answer: Answer) -> Iterator[str]:
-    if answer.get("false_accept_rate") is not None:
-        percent = f"{100 * answer['false_accept_rate']:g}"
-        yield (
-            f"Someone else is taken for a candidate about {percent}% of the time, judged by "
-            f"{answer['measured_on']}."
-        )
-        if (missed := answer["false_reject_rate"]) is None:
-            yield "How often a true author is turned away is unknown: no candidate has two texts."
-        else:
-            counts = answer["same_author_trials"], answer["false_reject_at_most"]
-            yield f"A true author is turned away in {rate_in_words(missed, *counts)}"
-    if found := answer.get("cross_validation"):
-        yield (
-            "The best candidate is the author of {correct:,} of {total:,} known documents when "
-            "they are left out ({scheme}): {mean_over_candidates:.0%} for the average candidate, "
-            "where chance gives {chance:.0%}.".format(**found)
-        )
-    yield from filter(None, [answer.get("choice"), answer.get("population")])
+    yield from grounds(answer)
     yield from [validation_in_words(answer["validation"])] if answer.get("validation") else []
 
 
 def _lines(answers: list[Answer]) -> Iterator[str]:
     """What is the same for every text is said once, at the end."""
-    grounds = [[*_grounds(answer)] for answer in answers]
-    shared = [line for line in grounds[0] if len(answers) > 1 and all(line in g for g in grounds)]
-    for answer, lines in zip(answers, grounds, strict=True):
+    each = [[*_grounds(answer)] for answer in answers]
+    shared = [line for line in each[0] if len(answers) > 1 and all(line in own for own in each)]
+    for answer, lines in zip(answers, each, strict=True):
         warnings = [f"  Warning: {warning}" for warning in answer["warnings"]]
         nobody = "undecided" if answer["undecided"] else "none of them"
         yield f"{answer['questioned']}: {answer['author'] or nobody}"
@@ -66,13 +49,12 @@ def _lines(answers: list[Answer]) -> Iterator[str]:
 
 
 def execute(given: Namespace) -> None:
-    questioned = [read_texts([path], given.encoding) for path in given.questioned]
     model = Model(given.model, **dict(given.set))
     # The flags describe --known, and so a reference only if it is a file of the same kind.
     alike = bool(given.reference) and given.reference.suffixes == given.known.suffixes != []
     found = model.attribute(
         given.known,
-        questioned,
+        given.questioned,
         reference := reference_given(model, given, alike),
         closed=given.closed,
         false_accepts=given.false_accepts,
@@ -81,6 +63,7 @@ def execute(given: Namespace) -> None:
         genres=given.genres,
         **reading_options(given),
     )
+    write_report(found, given)
     answers = [
         {"questioned": str(path)} | asdict(answer)
         for path, answer in zip(given.questioned, found, strict=True)

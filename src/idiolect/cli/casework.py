@@ -5,29 +5,30 @@ import logging
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
 from idiolect.api import Model, genre_pair
 from idiolect.cli.arguments import reading_options
 from idiolect.cli.output import aligned, show
-from idiolect.corpus.texts import read_texts
+from idiolect.config.checks import existing
 from idiolect.errors import IdiolectError
 from idiolect.evaluation.pan import ABSTAINS, evaluate_answers
 from idiolect.evaluation.problems import read_problems
 from idiolect.files import atomically
+from idiolect.forensic.concordance import visible
 from idiolect.forensic.evidence import Basis, Case, Evidence
 from idiolect.forensic.reference import Reference
 from idiolect.forensic.verdicts import Verdict, pan_value, ratio, validation_in_words
-from idiolect.methods.folder import DESCRIPTION
 from idiolect.progress import progress
+from idiolect.results import Result
 
 log = logging.getLogger(__name__)
 
 USAGE = "Give two sides (A.txt B.txt, or -a FILE... -b FILE...), or --pairs FILE with -o FILE."
 EVIDENCE = {
-    "style": "Style: what a function word or mark adds to log10 of the ratio (+ for one author):",
+    "style": "Style: what a function word, mark or construction adds to log10 of the ratio:",
     "topic": "Topic: these words move it too, and are no evidence of a writer (see --mask):",
 }
 PAIRS_PER_ROUND = 256
@@ -59,9 +60,12 @@ def _verdict_lines(verdict: Verdict) -> Iterator[str]:
     yield f"Score {verdict.score:.3f}, from {verdict.words[0]:,} and {verdict.words[1]:,} words"
     for kind, heading in EVIDENCE.items():
         effects = [effect for effect in verdict.evidence if effect["kind"] == kind]
-        if rows := [(f"{e['log10_lr']:+.2f}", e["word"], *e["counts"]) for e in effects]:
+        if rows := [(f"{e['log10_lr']:+.2f}", visible(e["word"]), *e["counts"]) for e in effects]:
             yield heading
-            yield from aligned([("", "", "in A", "in B"), *rows])
+            yield from aligned([("", "", "known", "questioned"), *rows])
+    if rest := [(f"{part:+.2f}", name) for name, part in verdict.other_evidence.items()]:
+        yield f"With these, the parts add up to {verdict.log10_lr:+.2f}:"
+        yield from aligned(rest)
     yield from (f"Warning: {warning}" for warning in verdict.warnings)
 
 
@@ -120,26 +124,21 @@ def _answer_pairs(given: Namespace) -> None:
     show({**counts, "file": str(given.output), **about}, filter(None, lines), given.json)
 
 
-def _answer_case(given: Namespace, files: list[list[Path]]) -> None:
-    a, b = (read_texts(paths, given.encoding) for paths in files)
-    model = Model(given.model, **dict(given.set))
-    weight = model.weigh(a, b, _evidence(model, given), given.genres)
-    verdict = model.verdict(weight, given.explain or bool(given.report))
+def write_report(result: Result, given: Namespace) -> None:
     if given.report:
-        from idiolect.report.case import CaseReport  # matplotlib is slow to import
-        from idiolect.workflow.digests import code_version
-        from idiolect.workflow.installation import WORKFLOW
-
-        sources = {
-            "A": files[0],
-            "B": files[1],
-            "Reference": [given.reference] if given.reference else [],
-            "Model": [] if model.is_untrained else [model.folder / DESCRIPTION],
-        }
-        report = CaseReport(verdict, weight, model.description, sources, given.mask)
-        report.write(code_version(WORKFLOW), given.report)
+        result.save(given.report, case_number=given.case_number, examiner=given.examiner)
         log.info("The report is in %s", given.report)
-        verdict = verdict if given.explain else replace(verdict, evidence=[])
+
+
+def _answer_case(given: Namespace, sides: list[list[Path]]) -> None:
+    model, encoding = Model(given.model, **dict(given.set)), given.encoding
+    for path in (path for side in sides for path in side):  # before a reference takes its time
+        existing(str(path), "the text")
+    reference = reference_given(model, given)
+    mask = None if reference else given.mask
+    a, b = sides
+    verdict = model.verify(a, b, given.explain, reference, mask, given.genres, encoding=encoding)
+    write_report(verdict, given)
     show(asdict(verdict), _verdict_lines(verdict), given.json)
 
 

@@ -10,7 +10,7 @@ from idiolect.cli.output import aligned, show
 from idiolect.config.checks import existing
 from idiolect.corpus.texts import read_texts
 from idiolect.files import files_under
-from idiolect.forensic.changes import Changes
+from idiolect.forensic.changes import Changes, paragraphs_of
 from idiolect.progress import progress
 
 log = logging.getLogger(__name__)
@@ -54,12 +54,13 @@ def execute(given: Namespace) -> None:
     finder = model.change_finder(given.reference, **reading_options(given))
     with progress("Finding changes", "documents", len(texts)) as counter:
         for name, text in texts.items():
-            documents[name] = model.changes(text, finder)
+            documents[name] = model.changes(paragraphs_of(text), finder)
             counter.update()
     if given.report:
-        from idiolect.report.changes import write_changes  # matplotlib is slow to import
+        from idiolect.report.changes import changes_page  # matplotlib is slow to import
+        from idiolect.report.pages import write_page
 
-        write_changes(documents, given.report)
+        write_page(changes_page(documents), given.report)
         log.info("The report is in %s", given.report)
     keys = "changes", "probabilities", "scores", "writers", "threshold", "warnings"
     results = [

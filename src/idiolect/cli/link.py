@@ -8,7 +8,7 @@ from idiolect.api import Model
 from idiolect.cli.arguments import reading_options
 from idiolect.cli.output import aligned, show
 from idiolect.forensic.verdicts import ratio
-from idiolect.report.links import PAGE, require_usable, write_links
+from idiolect.report.links import PAGE, require_usable
 
 LINKS_PRINTED, COPIES_PRINTED = 20, 5
 
@@ -48,7 +48,7 @@ def execute(given: Namespace) -> None:
         given.corpus, given.reference, given.share, **reading_options(given)
     )
     if given.output:
-        write_links(found, given.output, given.top, given.show_names)
+        found.save(given.output, given.top, given.show_names)
     links = found.links.head(given.top)
     result = {
         "links": links.astype(object).where(links.notna(), None).to_dict("records"),

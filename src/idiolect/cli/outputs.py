@@ -4,8 +4,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from idiolect.errors import IdiolectError
-from idiolect.files import files_under, truth_files
+from idiolect.files import require_apart, require_web_page, truth_files
 from idiolect.methods.folder import model_files
 
 WRITTEN = ("output", "report", "export")  # every other path among the arguments is read
@@ -23,17 +22,7 @@ def _read(given: Namespace) -> Iterator[Path]:
 
 
 def require_outputs_apart(given: Namespace) -> None:
-    """A new file in a folder of texts would be read as one of them by the next command."""
-    if (report := vars(given).get("report")) and report.suffix.lower() not in (".html", ".htm"):
-        raise IdiolectError(f"The report is a web page: name {report} *.html.")
+    if report := vars(given).get("report"):
+        require_web_page(report)
     for output in filter(None, map(vars(given).get, WRITTEN)):
-        for source in filter(Path.exists, _read(given)):
-            # A file may have other names, through links.
-            if output.is_file() and any(
-                file.exists() and file.samefile(output) for file in files_under(source)
-            ):
-                raise IdiolectError(f"{output} is read by this command. Choose another file.")
-            if output.resolve().is_relative_to(source.resolve()):
-                raise IdiolectError(
-                    f"{output} lies in {source}, which this command reads. Write outside it."
-                )
+        require_apart(output, _read(given))

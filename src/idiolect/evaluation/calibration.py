@@ -16,7 +16,7 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike, NDArray
 
-from idiolect.corpus.words import WORD, first_words
+from idiolect.corpus.words import WORD, WORD_OR_MARK, first_words
 from idiolect.evaluation.register import Register
 from idiolect.evaluation.sides import LoadedModel, Side, compare, side_vectors, words_in
 from idiolect.evaluation.typicality import Neighbours, Vocabulary, spaceless
@@ -25,6 +25,7 @@ from idiolect.text.datasets import row_products
 
 CALIBRATION = "calibration.json"
 COMMON_WORDS, RAREST_SHARE = 200, 0.005
+FEWEST_USERS, RATED_SHARE = 3, 0.1  # of the writers use a word, for its rate to be kept
 PRIOR_VARIANCE = 4  # of a line's slope and offset
 HIGH_LLR = float(np.log(10))
 Pairs = NDArray[np.int64]
@@ -122,6 +123,21 @@ class Familiarity:
         return float(np.interp(words_in(side), self.amounts, self.floors))
 
 
+def usual_rates(writers: Sequence[Side]) -> dict[str, float]:
+    """The mean writer's share of tokens that are each word or mark. A rare word, which could be a
+    name, is not among them."""
+    counts = [Counter(WORD_OR_MARK.findall(" ".join(own))) for own in writers]
+    having, rates = (
+        Counter(token for own in counts for token in own),
+        defaultdict[str, float](float),
+    )
+    for own, total in ((own, own.total()) for own in counts):
+        for token, count in own.items():
+            rates[token] += count / total / len(counts)
+    fewest = max(FEWEST_USERS, RATED_SHARE * len(counts))
+    return {token: round(rates[token], 7) for token in sorted(rates) if having[token] >= fewest}
+
+
 def _amounts(words_a: ArrayLike, words_b: ArrayLike, span: list[int]) -> NDArray[np.float64]:
     """1, and the doublings from 100 words of the shorter and of the longer side."""
     a, b = (np.log2(np.clip(words, span[0], span[1]) / 100) for words in (words_a, words_b))
@@ -197,7 +213,8 @@ class Calibration:
     # Format 1 has none of these. A model of pairs, or one with few authors, has no neighbours.
     neighbours: Neighbours | None = None
     register: RegisterCheck | None = None  # format 2 alone
-    corpus: Register | None = None  # since format 3
+    corpus: Register | None = None  # since format 3, as are the `usual_rates`
+    rates: dict[str, float] | None = None
 
     def weigh(
         self, model: LoadedModel, sides: Sequence[Side], pairs: Pairs

@@ -27,8 +27,9 @@ from idiolect.evaluation.calibration import (
     cllr,
     cllr_min,
     equal_error_rate,
+    usual_rates,
 )
-from idiolect.evaluation.register import Register, fit_register
+from idiolect.evaluation.register import fit_register
 from idiolect.evaluation.rows import Row, not_run, training_behind
 from idiolect.evaluation.sides import LoadedEmbedder, Side, compare, side_vectors, words_in
 from idiolect.evaluation.typicality import Neighbours
@@ -159,13 +160,13 @@ def _normalised(vectors: Any, sides: list[Side], trials: pd.DataFrame) -> tuple[
     return np.choose(trials["fold"], by_cohort), fitted[0]
 
 
-def _register(
+def _writers(
     texts: pd.DataFrame, authors: pd.Series, plain: Callable[[str], str] | None
-) -> Register:
+) -> list[Side]:
+    """Some of the authors' documents, as a case's would be prepared."""
     chosen = texts[texts["author"].isin(authors.unique()[:REGISTER_AUTHORS])]
     documents = chosen.groupby(["author", _contexts(chosen)])["text"].agg(" ".join)
-    writers = documents.map(plain or str).groupby(level=0).agg(list).tolist()
-    return fit_register(writers, range(len(writers)))[0]
+    return list(documents.map(plain or str).groupby(level=0).agg(list))
 
 
 def _measured(trials: pd.DataFrame) -> Row:
@@ -215,13 +216,15 @@ def calibrate(
 
     trials = cross_calibrated(trials.assign(score=scores), authors)
     overall = _measured(trials)
+    writers = _writers(texts, trials["author"], normaliser(description.settings))
     calibration = Calibration(
         Line.fit(trials, authors),
         Familiarity.fit(sides),
         authors,
         overall["cllr"],
         neighbours,
-        corpus=_register(texts, trials["author"], normaliser(description.settings)),
+        corpus=fit_register(writers, range(len(writers)))[0],
+        rates=usual_rates(writers),
     )
     write_json(output / CALIBRATION, asdict(calibration))
     facts = description.facts | {"calibration": overall | {"authors": authors}}

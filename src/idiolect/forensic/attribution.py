@@ -275,13 +275,25 @@ class Candidates:
         listed: int = 5,
         genres: tuple[str | None, str | None] = (None, None),
     ) -> list[Attribution]:
-        """Without `false_accepts` the set is closed. With `evidence`, those listed get ratios.
+        """Without `false_accepts` the set is closed. With `evidence`, those listed get ratios."""
+        found = self.compared(questioned, evidence, false_accepts, listed, genres)
+        return [answer for answer, _ in found]
 
-        Where the best candidate depends on unusual characters, the answer is made without them.
+    def compared(
+        self,
+        questioned: Sequence[Side],
+        evidence: Evidence | None,
+        false_accepts: float | None,
+        listed: int,
+        genres: tuple[str | None, str | None],
+    ) -> list[tuple[Attribution, Weight]]:
+        """Each answer, with the text's comparison with its best candidate.
+
+        Where that candidate depends on unusual characters, the answer is made without them.
         """
         options = evidence, false_accepts, listed, genres
         answers = self._attribute(questioned, *options)
-        ranked = [row for row, answer in enumerate(answers) if answer.candidates]
+        ranked = [row for row, (answer, _) in enumerate(answers) if answer.candidates]
         if not ranked or not (characters := lopsided_characters(self.given)):
             return answers
         known = {name: ignoring(characters, own) for name, own in self.given.items()}
@@ -297,15 +309,13 @@ class Candidates:
                 ranked, np.array(plain.closed.names, object)[np.argmax(scores, axis=1)], strict=True
             )
         )
-        changed = [row for row in ranked if best[row] != answers[row].candidates[0]["author"]]
+        changed = [row for row in ranked if best[row] != answers[row][0].candidates[0]["author"]]
         names = [unicodedata.name(c, f"U+{ord(c):04X}").lower() for c in characters]
         found = caution("typography", characters=", ".join(names).replace("u+000a", "line break"))
-        for row, answer in zip(
-            changed, plain._attribute([sides[n] for n in changed], *options), strict=True
-        ):
-            answers[row] = replace(
-                answer, cautions=[*answer.cautions, found], warnings=[*answer.warnings, str(found)]
-            )
+        again = plain._attribute([sides[row] for row in changed], *options)
+        for row, (answer, weight) in zip(changed, again, strict=True):
+            cautions, warnings = [*answer.cautions, found], [*answer.warnings, str(found)]
+            answers[row] = replace(answer, cautions=cautions, warnings=warnings), weight
         return answers
 
     def _attribute(
@@ -315,7 +325,7 @@ class Candidates:
         false_accepts: float | None,
         listed: int,
         genres: tuple[str | None, str | None],
-    ) -> list[Attribution]:
+    ) -> list[tuple[Attribution, Weight]]:
         asked, closed, answers = [*map(self.asked, questioned)], false_accepts is None, []
         if closed and len(self.known) < 2:
             raise IdiolectError(f"A closed set needs 2 candidates, and there is {len(self.known)}.")
@@ -324,9 +334,9 @@ class Candidates:
         leads = self._leads_as_in_trials(asked, ranked) if asked and not closed else np.empty(0)
         for row, (one, scores) in enumerate(zip(asked, ranked, strict=True)):
             answer, weights = self._ranked(one, scores, listed, closed), list[Weight]()
-            if evidence and answer.candidates:
-                known = [self.documents(c["author"], one.hidden) for c in answer.candidates]
-                cases = [Case(documents, one.side, genres) for documents in known]
+            known = [self.documents(c["author"], one.hidden) for c in answer.candidates]
+            cases = [Case(documents, one.side, genres) for documents in known]
+            if evidence and cases:
                 weights = evidence.weigh(cases, ["The best candidate's writing", "The text"])
             if evidence or not closed:
                 answer = _with_ratios(answer, weights)
@@ -334,7 +344,8 @@ class Candidates:
                 answer = self._opened(answer, leads[row], next(iter(weights), None), false_accepts)
             cautions = reasons_first(answer.cautions) if answer.undecided else answer.cautions
             warnings = [*dict.fromkeys(map(str, cautions))]
-            answers.append(replace(answer, cautions=cautions, warnings=warnings))
+            best = weights[0] if weights else Weight(cases[0] if cases else Case([], one.side))
+            answers.append((replace(answer, cautions=cautions, warnings=warnings), best))
         return answers
 
 

@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-GIVE_REFERENCE = "Give --reference other writers' texts of this kind."
+from idiolect.errors import option
+
+GIVE_REFERENCE = "Give other writers' texts of this kind as {reference}."
+OPTIONS = ("reference", "closed")
 # With one of these there is no ratio, and no name that would rest on it.
 REASONS = {
     "no_words": "{side} has {words} words, and {fewest} are the least that can show a style.",
@@ -25,7 +28,7 @@ REASONS = {
     "small_reference": "{why}",
     "genres_unknown": (
         "A model's own calibration does not know how writers change between genres. Give "
-        "--reference writers who wrote in both."
+        "writers who wrote in both as {reference}."
     ),
     "all_that_is_known": (
         "The text is all that is known of {authors}, so there is nothing of theirs to compare it "
@@ -33,17 +36,17 @@ REASONS = {
     ),
     "few_candidates": (
         "Whether someone else wrote it cannot be told from fewer than 3 candidates. Give other "
-        "writers of this kind as --reference, or use --closed if one of the candidates is sure to "
+        "writers of this kind as {reference}, or use {closed} if one of the candidates is sure to "
         "be the author."
     ),
     "links_uncalibrated": (
         "No probability can be given, so the links and the groups are only the likeliest, and "
         "chance alone would give some. That takes {fewest} accounts with two documents each, or as "
-        "many other writers of this kind in --reference."
+        "many other writers of this kind in {reference}."
     ),
     "changes_uncalibrated": (
         "Without a reference the boundaries are only ranked, and no change is claimed. Give "
-        "--reference other writers' texts of this kind, or PAN's solved problems."
+        "other writers' texts of this kind, or PAN's solved problems, as {reference}."
     ),
     "one_paragraph": "It has only one paragraph. Put a line break between each two.",
     "tie": "The best candidates tie, so none is named.",
@@ -74,9 +77,15 @@ WARNINGS = {
     ),
     "register_unchecked": (
         "This model is too old to check whether the texts are like its corpus. Train it again, or "
-        "use --reference."
+        "use {reference}."
     ),
-    "genres": "The sides are taken for the reference's genres {genres}; --genres can name others.",
+    "genres": (
+        "The sides are taken for the reference's genres {genres}; {genres_option} can name others."
+    ),
+    "unexplained": (
+        "This model is too old to know how its corpus's writers use each word, so the ratio cannot "
+        "be explained. Train it again, or use {reference}."
+    ),
     "few_writers": "With only {count} {unit} to calibrate on, no ratio goes beyond {count}.",
     "uninformative": "On {population} the model tells little: Cllr is {cllr:.2f}; guessing has 1.",
     "little_text": (
@@ -85,11 +94,11 @@ WARNINGS = {
     ),
     "rate_extrapolated": (
         "The trials are too few to count a false-accept rate of {rate:g}, so the threshold is set "
-        "beyond them all. More candidates, or a larger --reference, would turn fewer authors away."
+        "beyond them all. More candidates, or a larger {reference}, would turn fewer authors away."
     ),
     "often_turned_away": (
         '"None of them" says little here, as most true authors get it too. If one of the '
-        "candidates is sure to be the author, use --closed."
+        "candidates is sure to be the author, use {closed}."
     ),
     "no_accuracy": "No accuracy was measured: that needs two candidates with two documents each.",
     "few_documents": "The accuracy rests on only {count} documents.",
@@ -110,7 +119,8 @@ class Caution:
         return self.kind in REASONS
 
     def __str__(self) -> str:
-        return (REASONS | WARNINGS)[self.kind].format(**self.figures)
+        flags = {name: option(name) for name in OPTIONS} | {"genres_option": option("genres")}
+        return (REASONS | WARNINGS)[self.kind].format(**flags, **self.figures)
 
 
 def caution(kind: str, **figures: Any) -> Caution:

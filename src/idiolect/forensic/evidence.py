@@ -7,7 +7,7 @@ calibration on trials that are like it. Every question and every source gets the
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
@@ -24,6 +24,7 @@ from idiolect.forensic.scorers import TooSmall
 
 FEWEST_WORDS, RELIABLE_WORDS = 10, 50
 FEWEST_WRITERS, UNINFORMATIVE_CLLR = 50, 0.95  # short of these, the answer warns
+SIDE_NAMES = "The known side", "The questioned side"
 Fit = tuple[float, float]  # see `register.fit_of`
 
 
@@ -51,11 +52,22 @@ class Basis(Protocol):
     def common_words(self) -> Sequence[str]: ...
 
     @property
+    def writers(self) -> Sequence[Side]:
+        """The texts of each of the population's writers, if it has them."""
+
+    @property
+    def rates(self) -> Mapping[str, float] | None:
+        """Of the population's common words and marks, among all its tokens."""
+
+    @property
     def trials(self) -> pd.DataFrame | None:
         """If it has them, each with `same` and its `llr`, and its sides and their members."""
 
     def scores(self, a: Sequence[Side], b: Sequence[Side]) -> tuple[Values, Values]:
         """Each pair's score, and its log ratio if the population fits."""
+
+    def terms(self, case: Case) -> pd.Series[float] | None:
+        """What each expression adds to that log ratio, if the score is a sum."""
 
     def fit(self, case: Case) -> Fit | None: ...
 
@@ -141,7 +153,7 @@ class Evidence:
         """The population less whoever has one of these texts or names."""
         return replace(self, left_out=self.left_out | self.source.parties(texts, names))
 
-    def weigh(self, cases: Sequence[Case], names: Sequence[str] = "AB") -> list[Weight]:
+    def weigh(self, cases: Sequence[Case], names: Sequence[str] = SIDE_NAMES) -> list[Weight]:
         """Each case by itself: no answer depends on the others. `names` are the sides'."""
         weights = [_without_copies(case, names) for case in cases]
         alike: dict[Basis, list[int]] = defaultdict(list)

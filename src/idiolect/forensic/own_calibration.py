@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from idiolect.errors import option
 from idiolect.evaluation.calibration import Calibration, Values
 from idiolect.evaluation.register import HEDGE_WITHOUT_REFERENCE, fit_of
 from idiolect.evaluation.sides import LoadedModel, Side, compare
@@ -21,11 +22,13 @@ class OwnCalibration:
     def __init__(self, model: LoadedModel, calibration: Calibration | None) -> None:
         self.model, self.calibration = model, calibration
         self.bound, self.population, self.common_words = 0.0, "", list[str]()
+        self.writers, self.rates = list[Side](), calibration.rates if calibration else None
         if calibration:
             self.bound, self.common_words = calibration.line.bound, calibration.familiarity.common
             self.population = (
                 f"This assumes writers and texts like those of {self.name} "
-                f"({calibration.authors:,} calibration authors). For any others, use --reference."
+                f"({calibration.authors:,} calibration authors). For any others, use "
+                f"{option('reference')}."
             )
 
     def parties(self, texts: Iterable[str], names: Collection[str] = ()) -> frozenset[int]:
@@ -39,6 +42,9 @@ class OwnCalibration:
         if self.calibration is None:
             return compare(self.model, sides, pairs), np.zeros(len(a))
         return self.calibration.weigh(self.model, sides, pairs)
+
+    def terms(self, case: Case) -> None:
+        return None
 
     def fit(self, case: Case) -> Fit | None:
         register = self.calibration and self.calibration.corpus

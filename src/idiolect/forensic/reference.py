@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import chain
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,7 @@ from idiolect.evaluation.calibration import (
     cllr,
     cllr_min,
     logistic,
+    usual_rates,
 )
 from idiolect.evaluation.register import (
     FOLDS,
@@ -36,7 +38,7 @@ from idiolect.forensic.amounts import in_portions
 from idiolect.forensic.cautions import Caution, caution
 from idiolect.forensic.evidence import FEWEST_WRITERS, UNINFORMATIVE_CLLR, Case, Fit
 from idiolect.forensic.population import SIDES, Population
-from idiolect.forensic.scorers import AnyMethod, TooSmall, scorer_for
+from idiolect.forensic.scorers import AnyMethod, TooSmall, WithoutTraining, scorer_for
 from idiolect.forensic.trials import AS_THEY_ARE, Shape, Shapes, can_give, draw_trials
 from idiolect.methods.comparing import fusion_weights
 
@@ -48,12 +50,26 @@ PARTIES = "who take part in the case"
 Masking = Callable[[Sequence[str]], list[str]]
 
 
+class Origin(NamedTuple):
+    """For a report: the files of a reference, and the name of its mask."""
+
+    paths: list[Path]
+    mask: str | None
+
+
 class Reference:
     """A population as one method sees it. `masking` is applied to it and to every case."""
 
-    def __init__(self, method: AnyMethod, population: Population, masking: Masking = list) -> None:
+    def __init__(
+        self,
+        method: AnyMethod,
+        population: Population,
+        masking: Masking = list,
+        origin: Origin | None = None,
+    ) -> None:
+        self.origin = origin or Origin([], None)
         self.method, self.masking, self.parties = method, masking, population.parties
-        self.population = population.treated(masking)
+        self.unmasked, self.population = population, population.treated(masking)
         self.members(frozenset(), (AS_THEY_ARE, AS_THEY_ARE))
         self.scorer = scorer_for(method, self.population)
         self.familiarity = Familiarity.of_writers([member.texts for member in population.members])
@@ -236,6 +252,29 @@ class OnTrials:
 
     def scores(self, a: Sequence[Side], b: Sequence[Side]) -> tuple[Values, Values]:
         return (scores := self._scores(a, b)), self.line[0] * scores + self.line[1]
+
+    def terms(self, case: Case) -> pd.Series[float] | None:
+        """One writer's texts usually share much, so sharing nothing speaks for two. That is taken
+        off each expression by how far it makes its side stand out."""
+        if not isinstance(scorer := self.reference.scorer, WithoutTraining):
+            return None
+        portions, found = self._like_trials(*self.reference.masked(case[:2])), []
+        for a, b in portions:
+            if (parts := scorer.terms(a, b, self.left_out)) is None:
+                return None
+            even = self.centre - self.line[1] / (self.line[0] * self.weights.sum() or np.inf)
+            for part, weight, centre in zip(parts, self.weights, even, strict=True):
+                found.append(weight * (part["term"] - centre * part["prominence"]))
+        return pd.concat(found).groupby(level=0).sum() * float(self.line[0] / len(portions))
+
+    @cached_property
+    def writers(self) -> list[list[str]]:
+        members = self.reference.unmasked.members
+        return [own for number in self.members for own in members[number].writers()]
+
+    @cached_property
+    def rates(self) -> dict[str, float]:
+        return usual_rates(self.writers)
 
     def fit(self, case: Case, fold: int | None = None) -> Fit:
         a, b = self.reference.masked(case[:2])

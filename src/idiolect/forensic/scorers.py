@@ -20,6 +20,7 @@ from idiolect.forensic.copies import Copies
 from idiolect.forensic.population import Population
 from idiolect.methods.comparing import UNUSED, PairScorer, Untrained, pair_scores
 from idiolect.methods.kernels import standardised
+from idiolect.methods.terms import Sum, Terms
 from idiolect.text.datasets import row_products, unit_rows
 from idiolect.text.samples import Samples
 
@@ -168,6 +169,11 @@ class WithoutTraining:
     def scores(self, a: Sequence[Side], b: Sequence[Side], without: frozenset[int]) -> Values:
         sides, pairs = _distinct(a, b)
         return pair_scores(self.scorer(without), [*map(" ".join, sides)], pairs)
+
+    def terms(self, a: Side, b: Side, without: frozenset[int]) -> list[Terms] | None:
+        """Of each part of one pair's score, if the method's score is a sum."""
+        scorer = self.scorer(without)
+        return scorer.terms([" ".join(a), " ".join(b)]) if isinstance(scorer, Sum) else None
 
 
 def scorer_for(method: AnyMethod, population: Population) -> Scorer:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from idiolect.evaluation.pan import ABSTAINS
 from idiolect.evaluation.sides import words_in
 from idiolect.forensic.cautions import Caution
 from idiolect.forensic.evidence import Weight
+from idiolect.forensic.explanation import Explanation
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.methods.comparing import Untrained
 
@@ -34,9 +35,11 @@ class Verdict:
     population: str = ""  # whom "different authors" means
     interval: list[float] | None = None  # of the ratio, with a reference
     validation: dict[str, Any] | None = None  # on the reference
+    # What `evidence` does not list. The two together add up to `log10_lr`.
+    other_evidence: dict[str, float] = field(default_factory=dict)
 
     @staticmethod
-    def of(weight: Weight, evidence: list[dict[str, Any]]) -> Verdict:
+    def of(weight: Weight, explanation: Explanation | None) -> Verdict:
         llr, basis, ratio = weight.llr, weight.basis, as_ratio(weight.llr)
         ends = basis.interval(weight.case.longer_first()) if basis and ratio else None
         return Verdict(
@@ -48,12 +51,13 @@ class Verdict:
             [*map(words_in, weight.case[:2])],
             [*map(str, weight.cautions)],
             weight.cautions,
-            evidence,
+            explanation.items if explanation else [],
             basis.population if basis else "",
             [min(ratio, math.exp(ends[0])), max(ratio, math.exp(ends[1]))]
             if ends and ratio
             else None,
             basis.validation(llr) if basis else None,
+            explanation.rest if explanation else {},
         )
 
 

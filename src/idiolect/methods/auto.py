@@ -25,6 +25,7 @@ from idiolect.methods.comparing import (
     loaded,
 )
 from idiolect.methods.kernels import DampedCosine, Matrix, Rows, Space, least_squares_svm
+from idiolect.methods.terms import Sum, terms_of
 from idiolect.text.datasets import TrainingData
 from idiolect.text.samples import Features, Samples
 
@@ -65,11 +66,16 @@ class Auto:
     def pair_scorer(self, writers: Rows) -> PairScorer:
         cohort = np.flatnonzero(writers != UNUSED)
         topics = within_writers(writers[cohort])
-        scorers: list[PairScorer] = [
-            DampedCosine(self.space(kind), cohort, topics, RIDGE) for kind in KINDS
-        ]
-        scorers += [method.pair_scorer(writers) for method in self.classical]
-        return lambda texts, pairs: np.column_stack([scores(texts, pairs) for scores in scorers])
+        cosines = [DampedCosine(self.space(kind), cohort, topics, RIDGE) for kind in KINDS]
+        classical = [method.pair_scorer(writers) for method in self.classical]
+        scorers: list[PairScorer] = [*cosines, *classical]
+        return Sum(
+            lambda texts, pairs: np.column_stack([scores(texts, pairs) for scores in scorers]),
+            lambda texts: [
+                *(cosine.terms(texts) for cosine in cosines),
+                *(terms for scorer in classical for terms in terms_of(scorer, texts)),
+            ],
+        )
 
     def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         kernels = [space.kernel(asked) for space in self.flattened(tuple(unused))]

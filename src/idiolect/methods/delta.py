@@ -24,9 +24,10 @@ from idiolect.methods.comparing import (
     fitted,
     loaded,
 )
-from idiolect.methods.kernels import Matrix, Rows, standardised
+from idiolect.methods.kernels import LEAST_DEVIATION, Matrix, Rows, standardised
+from idiolect.methods.terms import Sum, Terms, by_expression
 from idiolect.text.datasets import TrainingData, row_products, unit_rows
-from idiolect.text.ngrams import commonest, selecting
+from idiolect.text.ngrams import SLOTS, commonest, selecting
 from idiolect.text.samples import Samples
 
 
@@ -72,7 +73,8 @@ class Frequencies:
             samples.rows("frequencies")[used],
         )
         slots = commonest(rows, words)
-        self.select = selecting(slots if len(slots) else np.zeros(1, np.intp))
+        self.slots = slots if len(slots) else np.zeros(1, np.intp)
+        self.select = selecting(self.slots)
         self.known = self.select(rows).toarray()
 
     def of(self, texts: Sequence[str]) -> Matrix:
@@ -102,9 +104,7 @@ class DeltaVectors:
 
     def __init__(self, texts: Sequence[str], words: int) -> None:
         if len(texts) < 2:
-            raise IdiolectError(
-                "`delta` embeds texts by how they differ, so give it several at once."
-            )
+            raise IdiolectError("`delta` embeds texts by how they differ, so it needs several.")
         self.frequencies = Frequencies(Samples(texts[:: math.ceil(len(texts) / MOST_TEXTS)]), words)
 
     def embed(self, texts: Sequence[str]) -> Matrix:
@@ -129,7 +129,19 @@ class Delta:
             from_others = distances(z, of_samples, self.measure)
             return standardised(-apart, -from_others, pairs)[:, None]
 
-        return scores
+        def terms(texts: Sequence[str]) -> list[Terms]:
+            of_samples, z = frequencies.z_scores(texts)
+            deviations = distances(z, of_samples, self.measure).std(axis=1) + LEAST_DEVIATION
+            if self.measure == "burrows":
+                usual = np.abs(z[:, None] - of_samples).mean(axis=1)
+                nearer = (usual - np.abs(z[0] - z[1])) / z.shape[1]
+            else:
+                nearer = unit_rows(z) * (unit_rows(z)[::-1] - unit_rows(of_samples).mean(axis=0))
+            by_slot = np.zeros((2, SLOTS))
+            by_slot[:, frequencies.slots] = (1 / deviations) @ nearer / 2, np.square(z).sum(axis=0)
+            return [by_expression(self.samples, "frequencies", texts, *by_slot)]
+
+        return Sum(scores, terms)
 
     def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         """A candidate scores the mean Delta of her texts, with the sign turned."""

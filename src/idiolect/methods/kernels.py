@@ -11,6 +11,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from idiolect.methods.terms import Terms, by_expression
 from idiolect.text.datasets import row_products
 from idiolect.text.ngrams import SLOTS, selecting
 from idiolect.text.samples import Features, Samples
@@ -18,7 +19,7 @@ from idiolect.text.samples import Features, Samples
 Matrix = NDArray[Any]
 Rows = NDArray[np.intp]
 DENSE_SHARE, DENSE_CELLS = 0.04, 1 << 24
-TINY = 1e-9
+TINY, LEAST_DEVIATION = 1e-9, 1e-6
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,10 @@ class Space:
     def read(self, texts: Sequence[str]) -> scipy.sparse.csr_array:
         return self._weighted(self.samples.read(self.features, texts))
 
+    @property
+    def of_samples(self) -> scipy.sparse.csr_array:
+        return self._weighted(self.samples.rows(self.features))
+
     def _products(self, common: Matrix, rare: scipy.sparse.csr_array) -> Matrix:
         return np.asarray(common @ self.common.T + (rare @ self.by_rare).toarray())
 
@@ -119,7 +124,7 @@ class Space:
 def standardised(scores: Matrix, with_cohort: Matrix, pairs: NDArray[np.int64]) -> Matrix:
     """Symmetric score normalisation: by how many deviations a pair's score exceeds those of
     each of its texts with other writers. What a whole register shares then counts for nothing."""
-    means, deviations = with_cohort.mean(axis=1), with_cohort.std(axis=1) + 1e-6
+    means, deviations = with_cohort.mean(axis=1), with_cohort.std(axis=1) + LEAST_DEVIATION
     return np.asarray(((scores[:, None] - means[pairs]) / deviations[pairs]).mean(axis=1))
 
 
@@ -146,14 +151,32 @@ class DampedCosine:
     def _centred(self, products: Matrix) -> Matrix:
         return products - products.mean(axis=1, keepdims=True) - self.means + self.means.mean()
 
-    def __call__(self, texts: Sequence[str], pairs: NDArray[np.int64]) -> Matrix:
-        rows = self.space.read(texts)
+    def _placed(self, rows: scipy.sparse.csr_array) -> tuple[Matrix, Matrix, Matrix, Matrix]:
+        """Each text's product with the cohort's mean, its extent along the damped directions, its
+        length, and its cosines with the cohort."""
         products = self.space.products(rows)[:, self.cohort].astype(np.float64)
         centred, means = self._centred(products), products.mean(axis=1)
         along = centred @ self.axes
         squares = 1 - 2 * means + self.means.mean() - np.square(along).sum(axis=1)
         lengths = np.sqrt(squares.clip(TINY))
+        return means, along, lengths, centred @ self.damping / lengths[:, None] / self.lengths
+
+    def __call__(self, texts: Sequence[str], pairs: NDArray[np.int64]) -> Matrix:
+        means, along, lengths, with_cohort = self._placed(rows := self.space.read(texts))
         raw = row_products(rows, pairs) - means[pairs].sum(axis=1) + self.means.mean()
         cosines = (raw - row_products(along, pairs)) / lengths[pairs].prod(axis=1)
-        with_cohort = centred @ self.damping / lengths[:, None] / self.lengths
         return standardised(cosines, with_cohort, pairs)
+
+    def terms(self, texts: Sequence[str]) -> Terms:
+        """Of two texts' score. An n-gram's term is how far one text is from the cohort in it, times
+        how far the other is once damped; so one at the cohort's rate in both has none."""
+        _, along, lengths, with_cohort = self._placed(rows := self.space.read(texts))
+        samples, count = self.space.of_samples[self.cohort].T, len(self.cohort)
+        centred = (rows.toarray() - samples @ np.full(count, 1 / count)) / lengths[:, None]
+        usual, terms = self.damping @ (1 / self.lengths) / count, np.zeros(SLOTS)
+        for own, other in ((0, 1), (1, 0)):
+            weights = self.axes @ along[other] / lengths[other] + usual
+            partner = centred[other] - samples @ (weights - weights.mean())
+            terms += centred[own] * partner / (2 * (with_cohort[own].std() + LEAST_DEVIATION))
+        prominence = np.square(centred).sum(axis=0)
+        return by_expression(self.space.samples, self.space.features, texts, terms, prominence)

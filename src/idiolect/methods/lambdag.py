@@ -7,10 +7,12 @@ Grammar is what stays of a sentence when its content words are masked. All logar
 import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import permutations, starmap
 from pathlib import Path
 from typing import TypedDict
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from idiolect.config.schema import Positive
@@ -24,7 +26,9 @@ from idiolect.methods.comparing import (
     loaded,
 )
 from idiolect.methods.kernels import Matrix, Rows
+from idiolect.methods.terms import Sum, Terms, added
 from idiolect.text.datasets import TrainingData
+from idiolect.text.expressions import Expressions
 from idiolect.text.kneser_ney import END, KneserNey, Stream
 from idiolect.text.samples import Samples
 
@@ -77,6 +81,20 @@ class ReferenceGrammar:
             streams.append(np.r_[self.tokens[places[: size - 1]], END].astype(np.uint32))
         return self._models(streams)
 
+    def _sizes_like(self, parts: Sequence[Stream]) -> Matrix:
+        """The weight of each size of model, by its doublings, for a known text in these parts."""
+        size = math.log2(min(self.largest, sum(map(len, parts)) / len(parts)))
+        return np.asarray(np.clip(1 - np.abs(np.arange(LARGEST_MODEL.bit_length()) - size), 0, 1))
+
+    def token_ratios(self, known: Stream, questioned: Stream) -> Matrix:
+        """Each questioned token's share of λG."""
+        parts = in_parts(known, self.largest)
+        ratios = self._models(parts).log_probabilities(questioned).mean(axis=1, dtype=float)
+        for doublings in np.flatnonzero(weights := self._sizes_like(parts)).tolist():
+            usual = self._drawn(doublings).log_probabilities(questioned).mean(axis=1)
+            ratios -= weights[doublings] * usual
+        return np.asarray(ratios)
+
     def log_ratios(self, streams: Sequence[Stream], trials: NDArray[np.int64]) -> Matrix:
         """λG for each trial, which is the positions of a known and a questioned stream."""
         authors = np.unique(trials[:, 0])
@@ -90,8 +108,7 @@ class ReferenceGrammar:
             totals = models.totals([streams[row] for row in asked])[places]
             ratios[wanted] = np.average(totals, axis=1, weights=trials[wanted, :1] == owners)
         for trial, known in enumerate(trials[:, 0]):
-            size = math.log2(min(self.largest, len(streams[known]) / len(parts[known])))
-            shares[trial] = np.clip(1 - np.abs(np.arange(shares.shape[1]) - size), 0, 1)
+            shares[trial] = self._sizes_like(parts[known])
         for doublings in np.flatnonzero(shares.any(axis=0)).tolist():
             wanted = np.flatnonzero(shares[:, doublings])
             asked, places = np.unique(trials[wanted, 1], return_inverse=True)
@@ -118,7 +135,16 @@ class LambdaG:
                 (grammar.log_ratios(streams, trials) / roots).reshape(2, -1).mean(axis=0)[:, None]
             )
 
-        return scores
+        def in_one_direction(known: str, questioned: str) -> Terms:
+            ratios = grammar.token_ratios(*map(self.samples.stream, (known, questioned)))
+            found = Expressions(questioned, self.samples.kept)
+            # The end of a sentence is a token of its own, whose share goes to the one before it.
+            numbers = np.arange(len(found.written), dtype=np.uint32) + np.uint32(END + 1)
+            owners = np.maximum.accumulate(found.tokens.in_sentences(numbers)) - (END + 1)
+            terms = {"term": ratios / math.sqrt(len(ratios)), "prominence": 1 / len(ratios)}
+            return pd.DataFrame(terms, np.array(found.written, object)[owners]) / 2
+
+        return Sum(scores, lambda texts: [added(starmap(in_one_direction, permutations(texts)))])
 
     def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         """The candidates are each other's reference. The score is λG for each token.

@@ -18,6 +18,7 @@ from idiolect.methods.comparing import (
     loaded,
 )
 from idiolect.methods.kernels import DampedCosine, Matrix, Rows, Space, least_squares_svm
+from idiolect.methods.terms import Sum, added
 from idiolect.text.datasets import TrainingData
 from idiolect.text.samples import Samples
 
@@ -47,7 +48,10 @@ class SupportVectors:
         cosines = [
             DampedCosine(space, cohort, np.eye(len(cohort)), PAIR_RIDGE) for space in self.spaces
         ]
-        return lambda texts, pairs: np.mean([of(texts, pairs) for of in cosines], axis=0)[:, None]
+        return Sum(
+            lambda texts, pairs: np.mean([of(texts, pairs) for of in cosines], axis=0)[:, None],
+            lambda texts: [added(of.terms(texts) / len(cosines) for of in cosines)],
+        )
 
     def candidate_scorer(self, asked: Sequence[str], unused: Sequence[int] = ()) -> CandidateScorer:
         kernels = [space.kernel(asked) for space in self.spaces]

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 from functools import partial
-from pathlib import Path
 
 from matplotlib.axes import Axes
 
 from idiolect.forensic.changes import Changes
 from idiolect.report.figures import COLOURS
-from idiolect.report.pages import picture, write_page
+from idiolect.report.pages import NotebookFigure, drawn, rendered
 
 
 def _draw_evidence(found: Changes, axes: Axes) -> None:
@@ -23,9 +22,10 @@ def _draw_evidence(found: Changes, axes: Axes) -> None:
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1))
 
 
-def write_changes(documents: Mapping[str, Changes], output: Path) -> None:
-    shown = [
-        (name, found, found.scores and picture(partial(_draw_evidence, found), (7.5, 2.4)))
-        for name, found in documents.items()
-    ]
-    write_page("changes.html", output, documents=shown, colours=COLOURS)
+def change_figures(found: Changes) -> dict[str, NotebookFigure]:
+    return {"evidence": drawn(partial(_draw_evidence, found), (7.5, 2.4))} if found.scores else {}
+
+
+def changes_page(documents: Mapping[str, Changes]) -> str:
+    shown = [(name, own, change_figures(own).get("evidence")) for name, own in documents.items()]
+    return rendered("changes.html", documents=shown, colours=COLOURS)

@@ -62,16 +62,17 @@ class CodedText:
 
     @staticmethod
     def of(text: str) -> CodedText:
-        return CodedText._with_starts(text)[0]
+        return CodedText.with_places(text)[0]
 
     @staticmethod
     def word_starts(text: str) -> NDArray[np.intp]:
         """Where in the text each of its `words` begins."""
-        tokens, starts = CodedText._with_starts(text)
+        tokens, starts, _ = CodedText.with_places(text)
         return starts[tokens.is_word]
 
     @staticmethod
-    def _with_starts(text: str) -> tuple[CodedText, NDArray[np.intp]]:
+    def with_places(text: str) -> tuple[CodedText, NDArray[np.intp], NDArray[np.intp]]:
+        """With the start and the end of each token."""
         points = characters(f" {text} ")
         kinds = _kinds(points)
         in_word = kinds <= DIGIT
@@ -82,7 +83,7 @@ class CodedText:
         goes_on[:1] = False
         points, kinds, starts = points[1:-1], kinds[1:-1], np.flatnonzero(~goes_on)
         if not len(starts):
-            return CodedText(points, points, kinds), starts
+            return CodedText(points, points, kinds), starts, starts
         lengths = np.diff(starts, append=len(points))
         places = np.arange(len(points)).astype(np.uint8) - starts.astype(np.uint8).repeat(lengths)
         values, first = PLACE_VALUES.take(places), kinds[starts]
@@ -93,7 +94,8 @@ class CodedText:
         )
         second = kinds.take(starts + 1, mode="clip")
         first[(first == UPPER) & ((lengths == 1) | (second == UPPER))] = CAPITALS
-        return CodedText(written, lowered, first[is_token]), starts[is_token]
+        ends = starts + lengths
+        return CodedText(written, lowered, first[is_token]), starts[is_token], ends[is_token]
 
     @property
     def is_word(self) -> NDArray[np.bool_]:
