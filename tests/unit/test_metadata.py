@@ -67,6 +67,20 @@ def test_a_table_that_is_unclear(tmp_path, rows, message):
         )
 
 
+@pytest.mark.parametrize(
+    ("header", "threads"),
+    [
+        ("file,Work,volume", ["Emma", "Emma", None]),
+        ("file,title,Vol.", ["Emma", "Emma", None]),
+        ("doc_id,title,genre", [None, None, None]),
+    ],
+)
+def test_the_volumes_of_a_work_share_a_thread(tmp_path, header, threads):
+    files = {"a/x.txt": "one", "a/y.txt": "two", "b/z.txt": "three"}
+    found = read(tmp_path, files | {"books.csv": f"{header}\nx,Emma,1\ny,Emma,2\nz,,\n"})
+    assert [thread for _, thread in found.rows("text", "thread")] == threads
+
+
 def test_a_table_of_texts_is_no_metadata(tmp_path):
     found = read(tmp_path, {"posts.csv": "id,author,text\n1,fern,one\n", "1.txt": "a note"})
     assert (found.format, found.texts) == ("table", [("fern", "one")])

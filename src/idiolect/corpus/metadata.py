@@ -1,4 +1,4 @@
-"""The table that lies beside a folder's texts, and gives each file's author, year and genre."""
+"""The table beside a folder's texts, which gives each file's author, year, genre and work."""
 
 import re
 import unicodedata
@@ -21,6 +21,7 @@ TABLE_NAME = re.compile(r".*\.(csv|tsv|tab|xlsx?|xlsm|ods)", re.I)
 FILE_COLUMN = re.compile(r"(file|path|doc|text).*|.*id|name")
 # These come before the names that are usual in any table.
 OWN_NAMES = {"author": (), "time": ("publication_year", "first_edition"), "domain": ("genre",)}
+WORK_NAMES, VOLUME_NAMES = ("work", "work_id", "work_title"), ("volume", "vol")
 YEAR = re.compile(
     r"(?:ca?\.? ?|circa |\[)*(\d{4})(?: ?[-\u2013/] ?(?:\d{4}|1[3-9]|[2-9]\d))?[?\]]*"
 )
@@ -42,52 +43,84 @@ def _by_name(paths: Collection[str]) -> dict[str, list[str]]:
     return dict(files)
 
 
+def _file_named(name: str, files: dict[str, list[str]], where: str) -> str | None:
+    paths = files.get(_key(name), [])
+    if len(paths) > 1:
+        raise IdiolectError(
+            f"In {where}, '{name}' may be {paths[0]} or {paths[1]}. Name the file with its folder "
+            "and its suffix."
+        )
+    return paths[0] if paths else None
+
+
+def work_columns(keys: Collection[str]) -> list[str]:
+    """The columns that say which texts are one work. A title does so only beside a volume."""
+    has_volumes = any(name in keys for name in VOLUME_NAMES)
+    return [name for name in [*WORK_NAMES, *["title"] * has_volumes] if name in keys]
+
+
 def _fields(header: Cells) -> dict[str, int]:
+    """The position of each field. A work becomes the thread, which keeps its volumes together."""
     keys = [*map(column_key, header)]
     found = {
         field: [name for name in own if name in keys] + find_columns(keys, field, AUTO)
         for field, own in OWN_NAMES.items()
-    }
+    } | {"thread": work_columns(keys)}
     return {field: keys.index(names[0]) for field, names in found.items() if names}
 
 
-def _is_header(cells: Cells) -> bool:
-    return sum(map(bool, cells)) > 1 and bool(_fields(cells))
+def _tables(
+    member: Member, encoding: str | None, wanted: Collection[str] = ()
+) -> Iterator[tuple[Cells, Iterator[Cells]]]:
+    """The header and the rows of each sheet that has one of the fields or a `wanted` column.
 
+    A file that cannot be read as a table is taken for something other than metadata.
+    """
 
-def _tables(member: Member, encoding: str | None) -> Iterator[tuple[Cells, Iterator[Cells]]]:
-    """Those with an author, a time or a genre. What cannot be read at all is some other file."""
+    def is_header(cells: Cells) -> bool:
+        is_wanted = any(column_key(cell) in wanted for cell in cells)
+        return sum(map(bool, cells)) > 1 and (is_wanted or bool(_fields(cells)))
+
     with suppress(IdiolectError):
-        for _, rows in sheets_of(member, lambda remark: None, {}, encoding, _is_header):
+        for _, rows in sheets_of(member, lambda remark: None, {}, encoding, is_header):
             filled = (row for row in rows if row and any(row))
-            if header := next(filter(_is_header, islice(filled, LINES_FOR_HEADER)), None):
+            if header := next(filter(is_header, islice(filled, LINES_FOR_HEADER)), None):
                 yield header, ([*map(str.strip, row), *[""] * len(header)] for row in filled)
 
 
 def _file_column(header: Cells, rows: list[Cells], files: dict[str, list[str]]) -> int | None:
-    """The one that names most files. An author's or a row's number may match by chance."""
+    """The column that names most files, as an author or a row's number may match one by chance."""
     keys, fields = [*map(column_key, header)], _fields(header)
     counts = {
         place: (sum(_key(row[place]) in files for row in rows), bool(FILE_COLUMN.fullmatch(key)))
         for place, key in enumerate(keys)
-        if place not in fields.values() or key == "name"
+        if place not in fields.values() or key == "name" or place == fields.get("thread")
     }
     best = max(counts, key=counts.__getitem__, default=None)
     enough = max(1, min(len(rows), len({paths[0] for paths in files.values()})) / 2)
     return best if best is not None and counts[best][0] >= enough else None
 
 
-def _described(
-    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]], where: str, members: Members
-) -> Described:
+def _listing(
+    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]]
+) -> tuple[int | None, list[Cells]]:
+    """The column that names the files, and the rows. Other kinds of table have no such column."""
     first = list(islice(rows, LINES_FOR_HEADER))
     keys = [*map(column_key, header)]
     for texts in map(keys.index, find_columns(keys, "text", AUTO)[:1]):
         if not any(_key(row[texts]) in files for row in first):
-            return {}  # it holds texts itself
+            return None, []  # it holds texts itself
     listed = list(chain(first, rows))
-    if (place := _file_column(header, listed, files)) is None:
+    return _file_column(header, listed, files), listed
+
+
+def _described(
+    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]], where: str, members: Members
+) -> Described:
+    place, listed = _listing(header, rows, files)
+    if place is None:
         return {}
+    keys = [*map(column_key, header)]
     fields = _fields(["" if number == place else name for number, name in enumerate(header)])
     order = cache(lambda: infer_order((row[fields["time"]] for row in listed), f" in {where}"))
     described: Described = {}
@@ -102,16 +135,10 @@ def _described(
             given["time"] = (
                 None if is_undated else parse_time(year[1] if year else written, order, where, "")
             )
-        paths = files.get(_key(row[place]), [])
-        if len(paths) > 1:
-            raise IdiolectError(
-                f"In {where}, '{row[place]}' may be {paths[0]} or {paths[1]}. Name the file with "
-                "its folder and its suffix."
-            )
-        if not paths:
+        if not (path := _file_named(row[place], files, where)):
             members.remark(f"no file for some rows of {where}", row[place] or "an empty name")
-        elif described.setdefault(paths[0], given) != given:
-            raise IdiolectError(f"{where} has two rows for {paths[0]} that differ. Delete one.")
+        elif described.setdefault(path, given) != given:
+            raise IdiolectError(f"{where} has two rows for {path} that differ. Delete one.")
     chosen = (f"{field} from {keys[column]}" for field, column in fields.items())
     members.remark(", ".join(chosen), where)
     return described
@@ -120,7 +147,7 @@ def _described(
 def read_metadata(
     members: Members, paths: Collection[str], encoding: str | None = None
 ) -> tuple[Described, set[str]]:
-    """What the source's tables say of these files, and which tables those are."""
+    """The fields that the source's tables give to these files, and the paths of those tables."""
     files, described, tables = _by_name(paths), Described(), set[str]()
     for member in members:
         if TABLE_NAME.fullmatch(member.name) and member.path not in paths:
@@ -133,3 +160,24 @@ def read_metadata(
         if path not in described:
             members.remark(f"not listed in {min(tables)}", path)
     return described, tables
+
+
+def read_columns(
+    members: Members, paths: Collection[str], wanted: Collection[str], encoding: str | None = None
+) -> dict[str, dict[str, str]]:
+    """Every column of the metadata, each with its cells by the files' paths.
+
+    A table that has none of the usual fields counts too, if it has a `wanted` column.
+    """
+    files, columns = _by_name(paths), defaultdict[str, dict[str, str]](dict)
+    for member in members:
+        if TABLE_NAME.fullmatch(member.name) and member.path not in paths:
+            for header, rows in _tables(member, encoding, wanted):
+                place, listed = _listing(header, rows, files)
+                if place is None:
+                    continue
+                for row in listed:
+                    if path := _file_named(row[place], files, member.path):
+                        for key, cell in zip(map(column_key, header), row, strict=False):
+                            columns[key][path] = "" if FAILED.fullmatch(cell) else cell
+    return dict(columns)
