@@ -217,7 +217,23 @@ def _parsers() -> tuple[ArgumentParser, dict[str, ArgumentParser]]:
     explore.add_argument(
         "--max-documents", type=_count, default=3000, metavar="N", help="3000 by default"
     )
-    _settings(explore)
+    explore.add_argument(
+        "--colour-by", "--color-by", metavar="COLUMN", help="of the corpus or of its metadata"
+    )
+    explore.add_argument(
+        "--zeta",
+        nargs=2,
+        metavar=("A", "B"),
+        help="contrast the words of two authors, or of two values of --colour-by",
+    )
+    explore.add_argument(
+        "--work-column", metavar="NAME", help="says which texts are one work; `work` by default"
+    )
+    _settings(
+        explore,
+        "of the figures or the method: words=300, distance=cosine|burrows|eder|minmax, "
+        "linkage=ward|average, culling=50, unit=characters, ngram=3, sample_size=5000, ...",
+    )
     _reading(explore)
 
     profile = command("profile", "Describe authors against their corpus.", "model", "corpus")

@@ -2,54 +2,50 @@
 
 import operator
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from idiolect.exploration import trees
-from idiolect.exploration.accuracy import accuracy_by_words, confusion
+from idiolect.exploration.accuracy import WORD_COUNTS, accuracy_by_words, confusion
 from idiolect.exploration.collection import Collection
-from idiolect.exploration.documents import selection
+from idiolect.exploration.distances import distances
+from idiolect.exploration.documents import evenly, selection
+from idiolect.exploration.features import Frequencies, frequencies_of
 from idiolect.exploration.markers import marker_words
+from idiolect.exploration.network import network, votes
+from idiolect.exploration.projection import projected
 from idiolect.exploration.rolling import attributions
+from idiolect.exploration.samples import Samples
+from idiolect.exploration.settings import Settings, consensus_words
 from idiolect.forensic.attribution import Candidates
-from idiolect.methods.delta import distances, z_scores
 
-FIGURE_WORDS = 500
-CONSENSUS_FROM, CONSENSUS_TO, CONSENSUS_TREES = 100, 1000, 10
-MOST_LEAVES, MOST_QUESTIONED = 100, 20  # more labels could not be read
+LEAVES_PER_QUESTIONED = 5  # questioned texts take at most a fifth of a tree
 
 
 @dataclass(frozen=True)
-class Exploration:
+class Findings:
     summary: dict[str, Any]
     tables: dict[str, pd.DataFrame]
-    points: pd.DataFrame  # the documents and then the questioned texts, which have no author
+    points: pd.DataFrame  # the known samples and then the questioned, which have no author
     tree: NDArray[np.float64]  # this and the next number the points that are `in_trees`
     consensus: dict[trees.Cluster, float]
-    explained: list[float]  # the share of the variance on each axis of the map
 
 
-def principal_components(z: NDArray[np.float64]) -> tuple[NDArray[np.float64], list[float]]:
-    """Of unit vectors, so that the map shows cosine Delta.
-
-    Questioned texts set the axes too: projected afterwards, they would shrink to the centre.
-    """
-    unit = normalize(z)
-    centred = np.pad(unit - unit.mean(axis=0), [(0, 0), (0, 1)])  # two axes, even for one word
-    _, spread, axes = randomized_svd(centred, 2, n_iter=20, random_state=0)
-    return centred @ axes.T, (spread**2 / (np.sum(centred**2) or 1)).tolist()
+def table_of_frequencies(
+    collection: Collection, samples: Samples, settings: Settings
+) -> Frequencies:
+    """With enough features for every figure."""
+    most = max(2 * settings["words"], settings["consensus_to"] or 0, *WORD_COUNTS)
+    return frequencies_of(samples, collection.vocabulary, settings, most)
 
 
 def _validated(
     documents: pd.DataFrame, candidates: Candidates
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The documents with what each is taken for when it is left out, and the totals."""
+    """The documents, each with the author that it gets when it is left out, and the totals."""
     found = candidates.closed.validation
     rows = [] if found is None else found.table[["author", "document", "predicted"]].to_numpy()
     predicted = {(author, position): name for author, position, name in rows}
@@ -66,22 +62,19 @@ def _validated(
     }
 
 
-def _points(documents: pd.DataFrame, whole: pd.DataFrame) -> pd.DataFrame:
-    """The trees get the authors who rank highest for a questioned text before any other."""
-    shown = whole.head(MOST_QUESTIONED).reindex(columns=["author", "runner_up"])
-    suspects = shown.unstack().dropna().tolist()
-    leaves = selection(documents["author"], MOST_LEAVES - len(shown), suspects)
-    known = documents[["author", "title"]].assign(in_trees=documents.index.isin(leaves))
-    if whole.empty:
-        return known
-    names = whole["questioned"].map(lambda path: PurePath(path).name)
-    titles = names if names.is_unique else whole["questioned"]
-    asked = pd.DataFrame({"title": titles, "in_trees": whole.index < MOST_QUESTIONED})
-    return pd.concat([known, asked], ignore_index=True)
+def _leaves(samples: Samples, whole: pd.DataFrame, most: int) -> NDArray[np.int64]:
+    """The points that the trees show. The likeliest authors of the questioned texts come first."""
+    known, asked = samples.points[: samples.known], samples.points[samples.known :]
+    room = most // LEAVES_PER_QUESTIONED
+    texts = [*asked.groupby("document").indices.values()][:room]
+    shown = [samples.known + rows[evenly(len(rows), room // len(texts))] for rows in texts]
+    suspects = whole.head(room).reindex(columns=["author", "runner_up"]).unstack().dropna()
+    first = suspects[suspects.isin(known["author"])].tolist()
+    return np.concatenate([selection(known["author"], most - sum(map(len, shown)), first), *shown])
 
 
 def _tree_tables(
-    leaves: pd.DataFrame, z: NDArray[np.float64], consensus: dict[trees.Cluster, float]
+    leaves: pd.DataFrame, apart: NDArray[np.float64], consensus: dict[trees.Cluster, float]
 ) -> dict[str, pd.DataFrame]:
     named, (a, b) = leaves[["author", "title"]], np.triu_indices(len(leaves), 1)
     sides = [
@@ -94,51 +87,76 @@ def _tree_tables(
         for leaf in sorted(cluster)
     ]
     return {
-        "distances": pd.concat(sides, axis=1).assign(delta=distances(z, z, "cosine")[a, b]),
+        "distances": pd.concat(sides, axis=1).assign(delta=apart[a, b]),
         "consensus": pd.DataFrame(members, columns=["cluster", "support", *named.columns]),
     }
 
 
-def explore(collection: Collection, candidates: Candidates) -> Exploration:
+def _bootstrap(
+    table: Frequencies, steps: list[int], leaves: NDArray[np.int64], settings: Settings
+) -> tuple[dict[trees.Cluster, float], NDArray[np.int32]]:
+    """The consensus tree and the network's votes, over several numbers of words."""
+    dendrograms, given = [], np.zeros((len(table.relative),) * 2, np.int32)
+    for words in steps:
+        apart = distances(table.first(words), settings["distance"])
+        dendrograms.append(trees.clustered(apart[np.ix_(leaves, leaves)], settings["linkage"]))
+        given += votes(apart)
+    return trees.consensus(dendrograms), given
+
+
+def analyse(
+    collection: Collection,
+    samples: Samples,
+    table: Frequencies,
+    candidates: Candidates,
+    settings: Settings,
+) -> Findings:
     documents, leave_one_out = _validated(collection.documents, candidates)
     whole, rolling, cautions = attributions(candidates, collection.questioned)
-    known, points = len(documents), _points(documents, whole)
-    frequencies = collection.frequencies[:known]
-    z = z_scores(collection.frequencies, frequencies)
-
-    places, explained = principal_components(z[:, :FIGURE_WORDS])
-    points = points.assign(x=places[:, 0], y=places[:, 1])
-    leaves, widest = z[points["in_trees"].to_numpy()], min(CONSENSUS_TO, z.shape[1])
-    fewest = min(CONSENSUS_FROM, widest / 2)
-    steps = np.unique(np.ceil(np.linspace(fewest, widest, CONSENSUS_TREES)))
-    consensus = trees.consensus([trees.ward(leaves[:, : int(words)]) for words in steps])
+    leaves, used = _leaves(samples, whole, settings["leaves"]), table.first(settings["words"])
+    steps = consensus_words(settings, len(table.features))
+    consensus, given = _bootstrap(table, steps, leaves, settings)
+    apart = distances(used, settings["distance"])
+    projection, among_leaves = (
+        projected(used, apart, settings["map"]),
+        apart[np.ix_(leaves, leaves)],
+    )
+    (x, y), (on_x, on_y) = projection.places.T, projection.loadings.T
+    points = samples.points.assign(in_trees=samples.points.index.isin(leaves), x=x, y=y)
+    drawn, words = points.iloc[leaves], pd.DataFrame({"word": used.features})
     tables = {
         "documents": documents,
-        "map": points,
-        **_tree_tables(points[points["in_trees"]], leaves[:, :FIGURE_WORDS], consensus),
+        "map": points[["author", "title", "in_trees", "x", "y", "label", "group"]],
+        "loadings": words.assign(x=on_x, y=on_y),
+        "frequencies": words.join(pd.DataFrame(100 * used.relative.T, columns=points["label"])),
+        **_tree_tables(drawn, among_leaves, consensus),
+        **network(points, given),
         "confusion": confusion(documents),
-        "accuracy_by_words": accuracy_by_words(z[:known], documents["author"]),
+        "accuracy_by_words": accuracy_by_words(
+            table, points[: samples.known], settings["distance"]
+        ),
         "markers": marker_words(
-            frequencies, collection.words, collection.names, documents["author"]
+            collection.frequencies, collection.words, collection.names, documents["author"]
         ),
         "questioned": whole,
         "rolling": rolling,
     }
-    drawn = points[points["in_trees"]]
     summary = {
         "choice": candidates.closed.choice,
         "leave_one_out": leave_one_out,
         "corpus": collection.account | {"documents_overlapping": len(candidates.overlapping)},
+        "settings": dict(settings),
+        "samples": samples.account,
         "trees": {
             "documents": int(drawn["author"].count()),
             "authors": drawn["author"].nunique(),
-            "questioned": int(drawn["author"].isna().sum()),
-            "words": min(FIGURE_WORDS, z.shape[1]),
-            "consensus_words": steps.astype(int).tolist(),
+            "questioned": drawn["document"][drawn["author"].isna()].nunique(),
+            "words": len(used.features),
+            "consensus_words": steps,
         },
+        "map": {"explained": projection.explained},
         "accuracy_by_words": tables["accuracy_by_words"].to_dict("records"),
         "questioned": [*map(operator.or_, whole.to_dict("records"), cautions)],
     }
-    filled = {name: table for name, table in tables.items() if len(table)}
-    tree = trees.ward(leaves[:, :FIGURE_WORDS])
-    return Exploration(summary, filled, points, tree, consensus, explained)
+    tree = trees.clustered(among_leaves, settings["linkage"])
+    return Findings(summary, tables, points, tree, consensus)

@@ -15,7 +15,7 @@ FEWEST_EACH = 3  # where documents are selected, fewer authors are taken before 
 
 
 def lengths_to_join_by(texts: pd.Series, sample_words: int | None) -> list[int]:
-    """In words. A book is counted only until it is clearly long, which saves seconds."""
+    """Each text's words. A book is counted only until it is clearly long, which saves seconds."""
     characters = 10 * max(sample_words or 0, SAMPLE_WORDS * SAMPLES_EACH)
     return [count_words(text[:characters]) for text in texts.tolist()]
 
@@ -23,14 +23,21 @@ def lengths_to_join_by(texts: pd.Series, sample_words: int | None) -> list[int]:
 def in_documents(texts: pd.DataFrame) -> pd.DataFrame:
     """The texts by author and time, each with the `number` and `title` of its document.
 
-    An author's texts in one thread or file are one document, so that they are left out together.
+    An author's texts in one work, thread or file are one document, so that they are left out
+    together. `volume` names a text's file or row within a work, and is otherwise the title.
     """
     ordered = texts.sort_values(["author", "time", "text_id"], ignore_index=True)
-    context = ordered["thread"].fillna(ordered["document"])
+    work, numbered = ordered["work"], "text " + ordered["text_id"].astype(str)
+    context = work.fillna(ordered["thread"]).fillna(ordered["document"])
     keys = [ordered["author"], context, ordered["text_id"].where(context.isna())]
+    title = context.fillna(ordered["title"]).fillna(numbered)
+    volume = ordered["document"].fillna(ordered["thread"]).fillna(work.map(str) + ", " + numbered)
+    volume_words = ordered["words"][work.notna()].groupby([ordered["author"], volume]).sum()
+    are_long = volume_words.median() >= SHORT_WORDS
     return ordered.assign(
         number=ordered.groupby(keys, sort=False, dropna=False).ngroup(),
-        title=context.fillna("text " + ordered["text_id"].astype(str)),
+        title=title,
+        volume=volume.where(work.notna() & are_long, title),
     )
 
 
@@ -44,7 +51,7 @@ def sample_size(texts: pd.DataFrame) -> int:
 
 
 def _runs(lengths: pd.Series, words: int) -> Iterator[int]:
-    """A run ends once it is long enough, unless what is left would make too short a run."""
+    """Each document's sample. A sample ends once it has `words`, unless too few would be left."""
     run, length, left = 1, 0, lengths.sum()
     for size in lengths.tolist():
         if length >= words and left >= words:
@@ -58,9 +65,8 @@ def joined(texts: pd.DataFrame, words: int) -> pd.DataFrame:
     documents = texts.groupby("number").agg({"author": "first", "words": "sum"})
     runs = documents.groupby("author")["words"].transform(lambda sizes: [*_runs(sizes, words)])
     run = texts["number"].map(runs)
-    return texts.assign(
-        number=texts.groupby(["author", run]).ngroup(), title="sample " + run.astype(str)
-    )
+    title = "sample " + run.astype(str)
+    return texts.assign(number=texts.groupby(["author", run]).ngroup(), title=title, volume=title)
 
 
 def evenly(count: int, wanted: int) -> NDArray[np.int64]:

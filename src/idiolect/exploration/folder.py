@@ -1,21 +1,22 @@
 """An exploration's files, in a folder that may hold an earlier one and the user's own files."""
 
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+
+from matplotlib.figure import Figure
 
 from idiolect.errors import IdiolectError
-from idiolect.exploration.analysis import Exploration
-from idiolect.exploration.figures import FIGURES
-from idiolect.exploration.page import FORMATS, write_figures, write_page
+from idiolect.exploration.analysis import Findings
+from idiolect.exploration.page import page_of
+from idiolect.exploration.pictures import FIGURES, FORMATS, pictures_of
 from idiolect.files import is_writable, keep_permissions, read_json, write_json
 from idiolect.report.tables import write_table
 
 SUMMARY, PAGE = "explore.json", "index.html"
 TABLES = (
     *("documents", "map", "distances", "consensus", "confusion", "accuracy_by_words"),
-    *("markers", "questioned", "rolling"),
+    *("markers", "questioned", "rolling", "frequencies", "loadings", "edges", "nodes", "zeta"),
 )
 
 
@@ -26,7 +27,7 @@ def _files(figures: list[str], tables: list[str]) -> list[str]:
 
 
 def earlier_files(folder: Path) -> list[Path]:
-    """Those of an earlier exploration. Any other file that bears one of our names is an error."""
+    """The files of an earlier exploration. Any other file with one of their names is an error."""
     try:
         listed = {*read_json(folder / SUMMARY)["files"]}
     except (OSError, ValueError, KeyError, TypeError):
@@ -42,7 +43,7 @@ def earlier_files(folder: Path) -> list[Path]:
 
 
 def require_usable(folder: Path) -> None:
-    """Before the work, and without leaving a folder behind if that fails."""
+    """Fails if the files could not be written there. It does not make the folder."""
     nearest = next(
         path for path in [folder.absolute(), *folder.absolute().parents] if path.exists()
     )
@@ -51,24 +52,24 @@ def require_usable(folder: Path) -> None:
     earlier_files(folder)
 
 
-def write_folder(found: Exploration, folder: Path) -> dict[str, Any]:
-    """Returns the summary, with the files. The earlier ones go only once the new are whole."""
-    figures = [name for name, (_, table) in FIGURES.items() if table in found.tables]
-    files = _files(figures, [*found.tables])
-    found = replace(found, summary=found.summary | {"files": files})
+def write_folder(found: Findings, figures: Mapping[str, Figure], folder: Path) -> None:
+    """The files of an earlier exploration are removed only once all the new ones are written."""
+    files = _files([*figures], [*found.tables])
+    pictures = {suffix: pictures_of(figures, suffix) for suffix in FORMATS}
     for part in ("figures", "tables"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".explore-") as name:
         scratch = Path(name)
-        write_json(scratch / SUMMARY, found.summary)
-        write_figures(found, scratch)
+        write_json(scratch / SUMMARY, found.summary | {"files": files})
+        for suffix, contents in pictures.items():
+            for stem, content in contents.items():
+                (scratch / f"{stem}.{suffix}").write_bytes(content)
         for stem, table in found.tables.items():
             write_table(table, scratch / f"{stem}.csv")
-        write_page(found, scratch, scratch / PAGE)
+        (scratch / PAGE).write_text(page_of(found, pictures["svg"], has_files=True), "utf-8")
         for file in files:
             keep_permissions(folder / file, scratch / Path(file).name)
         for path in reversed(earlier_files(folder)):
             path.unlink()
         for file in files:
             (scratch / Path(file).name).replace(folder / file)
-    return found.summary

@@ -17,12 +17,12 @@ ABOUT_THE_CORPUS = ("known_copies", "no_accuracy", "few_documents")  # which the
 
 
 def window_words(words: int) -> int:
-    """A tenth of the text, but enough to show a style, if that still leaves several windows."""
+    """A tenth of the text, from 500 to 5,000 words. A short text gets a third, and at least 100."""
     return min(LONGEST, max(SHORTEST, words // 10, min(USUAL, words // 3)))
 
 
 def windows(text: str) -> list[dict[str, Any]]:
-    """Each overlaps the next by half, and together they cover the text."""
+    """Windows that overlap by half, and together cover the text."""
     halves = in_windows(text, window_words(count_words(text)) // 2)
     edges, width = [0, *accumulate(map(count_words, halves))], min(2, len(halves))
     return [

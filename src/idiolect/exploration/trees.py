@@ -1,4 +1,4 @@
-"""Dendrograms of cosine Delta, and the bootstrap consensus of several (Eder, 2017)."""
+"""Dendrograms, and the bootstrap consensus of several (Eder, 2017)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,15 +8,29 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
 
-from idiolect.methods.delta import distances
-
 Cluster = frozenset[int]
+LINKAGES = {
+    "ward": "Ward's linkage (ward.D)",
+    "ward.D": "Ward's linkage (ward.D)",
+    "ward.D2": "Ward's linkage (ward.D2)",
+    "average": "average linkage",
+    "complete": "complete linkage",
+    "single": "single linkage",
+}
 
 
-def ward(z_scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    """SciPy's linkage. Ward's method needs Euclidean distances: those between unit vectors."""
-    delta = squareform(distances(z_scores, z_scores, "cosine"), checks=False)
-    return np.asarray(linkage(np.sqrt(2 * delta.clip(min=0)), "ward"))
+def clustered(apart: NDArray[np.float64], method: str) -> NDArray[np.float64]:
+    """A tree in SciPy's form, with the joins and the heights that R's `hclust` gives.
+
+    SciPy's Ward squares the distances, as R's ward.D2 does. R's ward.D takes them to be squares
+    already, so it is SciPy's on their roots.
+    """
+    pairs = squareform(apart, checks=False)
+    if method in ("ward", "ward.D"):
+        tree = np.asarray(linkage(np.sqrt(pairs), "ward"))
+        tree[:, 2] **= 2
+        return tree
+    return np.asarray(linkage(pairs, method.removesuffix(".D2")))
 
 
 def clusters(tree: NDArray[np.float64]) -> list[Cluster]:

@@ -9,7 +9,7 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -28,6 +28,7 @@ from idiolect.text.normalisation import PLAIN_MARKS
 UNIT = re.compile(rf"[{THAI_AND_KIN}](?:(?!\w)[{THAI_AND_KIN}])*|{WORD.pattern}")
 NAME_CAPITALS = 0.9
 BATCHES = 12
+Words = NDArray[np.int32]  # a text's words in order, as positions in the vocabulary
 
 
 def words_of(text: str) -> list[str]:
@@ -37,7 +38,7 @@ def words_of(text: str) -> list[str]:
 
 
 def _pieces(texts: Sequence[str]) -> tuple[pa.DictionaryArray, NDArray[np.int32]]:
-    """What lies between spaces, and how many of those each text has."""
+    """The strings between spaces in all the texts, and how many of them each text has."""
     split = pc.ascii_split_whitespace(pa.array(texts, pa.large_string()))
     return split.values.dictionary_encode(), np.diff(split.offsets.to_numpy())
 
@@ -53,7 +54,7 @@ def _capitalised(pieces: pa.DictionaryArray, spelled: pa.ListArray) -> NDArray[n
 @dataclass(frozen=True)
 class Numbered:
     vocabulary: NDArray[np.object_]
-    words: NDArray[np.int32]  # of all texts in a row, as positions in the vocabulary
+    words: Words  # of all the texts, one after another
     starts: NDArray[np.int32]  # where each text starts among them, and where the last ends
     names: set[str]  # the words that nearly always have a capital
 
@@ -79,6 +80,11 @@ class Numbered:
             {*vocabulary[_capitalised(pieces, spelled) >= NAME_CAPITALS]},
         )
 
+    def stream(self, texts: Iterable[int]) -> Words:
+        """The words of these texts, one text after another."""
+        parts = [self.words[self.starts[text] : self.starts[text + 1]] for text in texts]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
     def counts(self, groups: NDArray[np.integer]) -> csr_array:
         """A row for each group of texts, and a column for each word."""
         texts, one = np.arange(len(groups), dtype=np.int32), np.ones(1, np.int32)
@@ -89,14 +95,16 @@ class Numbered:
 
 
 def commonest(
-    counts: csr_array, vocabulary: NDArray[np.object_], known: int, most: int
-) -> tuple[list[str], NDArray[np.float64]]:
-    """The commonest words of the first `known` rows, and every row's relative frequencies.
+    counts: csr_array, known: int, most: int, culling: int = 0, ranking: str = "mean"
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The commonest columns of the first `known` rows, and every row's relative frequencies.
 
-    Words are ranked by their mean frequency, so that one long book does not choose them.
+    By default they are ranked by their mean frequency, so that one long book does not choose them.
+    Culling keeps only those that at least this percentage of the known rows have.
     """
-    rates = csr_array(counts / counts.sum(axis=1)[:, None])
-    means = rates[:known].mean(axis=0)
-    used = np.flatnonzero(means)
-    columns = used[np.argsort(-means[used], kind="stable")[:most]]
-    return vocabulary[columns].tolist(), rates[:, columns].toarray()
+    rates = csr_array(counts / counts.sum(axis=1).clip(min=1)[:, None])
+    totals = (rates if ranking == "mean" else counts)[:known].sum(axis=0)
+    holders = (counts[:known] > 0).sum(axis=0)
+    used = np.flatnonzero(100 * holders >= max(1, culling * known))
+    columns = used[np.argsort(-totals[used], kind="stable")[:most]]
+    return columns, rates[:, columns].toarray()
