@@ -11,9 +11,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from idiolect.api import Model
+    from idiolect.exploration.result import Exploration
     from idiolect.inputs import Corpus
 
-__all__ = ["IdiolectError", "load", "read"]
+__all__ = ["IdiolectError", "explore", "load", "read"]
 
 
 def load(folder: str | PathLike[str], **settings: Any) -> Model:
@@ -37,3 +38,14 @@ def read(source: Corpus, **options: Any) -> pd.DataFrame:
     from idiolect import inputs
 
     return inputs.read(source, **options)
+
+
+def explore(corpus: Corpus, *given: Any, **settings: Any) -> Exploration:
+    """Whether the authors of a corpus can be told apart, and by which words: see docs/explore.md.
+
+    It takes `questioned` texts and a `method`, then `colour_by`, `zeta`, `work_column`, and the
+    settings of the figures, such as `words=300` and `distance="eder"`.
+    """
+    from idiolect.exploration import api
+
+    return api.explore(corpus, *given, **settings)

@@ -149,7 +149,7 @@ class AttributionResults(list[AttributionResult], Result):
 
     def _repr_html_(self) -> str:
         """The page of many texts would be slow, and each answer shows its own."""
-        return self.table.to_html(index=False)
+        return str(self.table.to_html(index=False))
 
 
 class LinkResult(Links, Result):
