@@ -25,6 +25,8 @@ onstart:
         refuse(f"{', '.join(missing)} cannot be imported. Use ./run, or add `--sdm conda`.")
     for path in EXHIBITS.remove_leftovers(Path(RESULTS)):
         print(f"Removed {path}, which the study no longer has.", file=sys.stderr)
+    if stages.WATCHED in os.environ:
+        announce_costs()
     patch_this_run()
 
 

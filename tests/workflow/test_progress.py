@@ -12,9 +12,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from idiolect.cli import watch
+from idiolect.cli import duration, watch
 from idiolect.cli.duration import expected_seconds
-from idiolect.cli.stages import Run, in_minutes
+from idiolect.cli.stages import ANNOUNCEMENT, Cost, Run, announcement, in_minutes
 from idiolect.config.layers import merge
 from idiolect.corpus.survey import Survey
 from idiolect.workflow.installation import planned, read_preset
@@ -77,6 +77,12 @@ def test_first_findings_come_before_any_network_trains(project, encoder_folder):
     assert re.search(r"  sroberta .* the transformer .*; truncated to 1 of", table_1)
     log = (project.folder / re.search(r"full log is (\S+)", said)[1]).read_text()
     assert log.index("logs/tabulate/first_findings") < log.index("logs/train_model/c.sroberta")
+    run = Run()
+    run.read(re.search(f"{ANNOUNCEMENT}.*", log)[0])
+    jobs = re.findall(r"logs/(\w+)/c.sroberta.log\n    jobid: (\d+)", log)
+    assert {job: cost.epochs for job, cost in run.costs.items()} == {
+        job: int(rule == "train_model") for rule, job in jobs
+    }
 
 
 def test_a_long_job_gets_a_line_a_minute(monkeypatch, tmp_path, capsys):
@@ -172,7 +178,7 @@ def test_the_time_left_goes_from_the_estimate_to_the_pace_so_far(monkeypatch):
     monkeypatch.setattr(Run, "seconds", 250)
     read(*(f"Finished jobid: {job} (Rule: train_model)" for job in range(10)))
     assert expected.seconds_left == 200 * (250 + 300) / (800 + 300)
-    assert unknown.seconds_left == 2 * 250 / 50
+    assert unknown.seconds_left == 2 * 250 / 30
     assert [*map(in_minutes, (10, 70, 9000))] == [
         "under a minute",
         "about 1 minute",
@@ -180,7 +186,27 @@ def test_the_time_left_goes_from_the_estimate_to_the_pace_so_far(monkeypatch):
     ]
 
 
-def test_the_estimate_follows_the_settings_the_corpus_and_the_machine(tmp_path):
+def test_the_time_left_is_right_throughout_where_one_network_is_most_of_the_work(monkeypatch):
+    run = Run()
+
+    def left_at(seconds, *lines):
+        monkeypatch.setattr(Run, "seconds", seconds)
+        for line in lines:
+            run.read(line)
+        return run.seconds_left
+
+    # The machine takes twice the expected time: 600 s for the network, and 6 s for each other job.
+    left_at(0, "Job stats:", "train_model   101", "total   101", announcement({7: Cost(300, 2)}))
+    left_at(0, "localrule train_model:", "    log: r/logs/train_model/c.net.log", "    jobid: 7")
+    assert left_at(150, "[train_model/c.net] Epoch 1: 50% (5/10)") == pytest.approx(1050)
+    assert left_at(450, "[train_model/c.net] Epoch 2: 50% (5/10)") == pytest.approx(750)
+    assert left_at(450, "[train_model/c.net] Encoding: 10% (1/10)") == pytest.approx(750)
+    assert left_at(600, "Finished jobid: 7 (Rule: train_model)") == pytest.approx(600)
+    assert left_at(606, "Finished jobid: 8 (Rule: train_model)") == pytest.approx(594)
+
+
+def test_the_estimate_follows_the_settings_the_corpus_and_the_machine(tmp_path, monkeypatch):
+    monkeypatch.setattr(duration, "lacks_bf16", lambda: False)
     write_posts(tmp_path / "posts.csv", range(40))
     corpus = {"format": "table", "source": str(tmp_path / "posts.csv")}
     found = Survey(10_000, 500, 0, 10**6, 100, 0, None, None, [], True, {})
@@ -197,3 +223,5 @@ def test_the_estimate_follows_the_settings_the_corpus_and_the_machine(tmp_path):
     assert seconds(gpu=True, layers=12)["Models"] < usual["Models"] < seconds(layers=12)["Models"]
     assert seconds(cores=8)["Analyses"] < usual["Analyses"]
     assert seconds(replace(found, words=10**7))["Analyses"] > 3 * usual["Analyses"]
+    monkeypatch.setattr(duration, "lacks_bf16", lambda: True)
+    assert seconds()["Models"] > usual["Models"]

@@ -1,5 +1,8 @@
 # The functions by which rules ask for an environment, cores, memory, time and a GPU.
 
+from idiolect.cli import stages
+from idiolect.cli.duration import network_cost
+
 try:
     CAPS = {
         "mem_mb": int(SITE.get("max_memory") or sys.maxsize),
@@ -108,6 +111,17 @@ def urgency(wildcards):
 def download_urgency(wildcards):
     needed_first = {STUDY.models[name].encoder for _, name in QUICK_MODELS}
     return 4 if ENCODERS[wildcards.encoder] in needed_first else 3
+
+
+def announce_costs():
+    """For the progress display's estimate of the time left."""
+    costs = {
+        job.jobid: network_cost(job.name, corpus_of(job.wildcards), model, USE_GPU)
+        for job in workflow.dag.needrun_jobs()
+        if stages.stage_of(job.name) == stages.MODELS
+        and (model := model_of(job.wildcards)).needs.gpu
+    }
+    print(stages.announcement(costs), file=sys.stderr)
 
 
 def gpus(wildcards):

@@ -1,24 +1,38 @@
-"""A rough time for each stage of a study of one corpus, before any job has run.
+"""A rough time for each stage of a study and for each network's jobs, before any has run.
 
 The rates are seconds of one core with bf16, from the job records of the demo and of a study of
-tweets. Those of a GPU are arithmetic.
+tweets. Those of a GPU are arithmetic. The controller imports this, and may have no pandas.
 """
 
-import math
+from __future__ import annotations
 
-from idiolect.cli.stages import ANALYSES, CORPORA, MODELS, TABLES
-from idiolect.corpus.survey import Survey
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from idiolect.cli.stages import ANALYSES, CORPORA, MODELS, TABLES, Cost
 from idiolect.methods.planning import Model
 from idiolect.workflow.plan import Corpus, Study
 
+if TYPE_CHECKING:
+    from idiolect.corpus.survey import Survey
+
 FULL_DEPTH = 12
 TRAINING_A_LAYER, SCORING_A_LAYER = 0.05, 0.01  # for each pair
+WITHOUT_BF16 = 2.5  # how many times as long a layer takes
+USUAL_TRAINING, USUAL_SCORED = 1100, 900  # pairs, as in the demo, until a corpus has been read
 # A model without layers costs no more beyond this many pairs: they share their texts.
 TRAINING_OTHERS, SCORING_OTHERS, ENOUGH_PAIRS = 0.0015, 0.0015, 4000
 READING, FINGERPRINTING = 2.5e-6, 1.2e-4  # for each word
 LOADING_A_MODEL, AN_ATTRIBUTE, OTHER_ANALYSES, REPORTING = 1, 50, 50, 30
 # The longest jobs leave cores idle, and more so where there are many.
 SPEED_UP_POWER, MOST_AT_ONCE = 0.7, 8
+
+
+def lacks_bf16() -> bool:
+    """From the kernel's list, since torch takes seconds to import."""
+    listing = Path("/proc/cpuinfo")
+    return not listing.exists() or "bf16" not in listing.read_text("utf-8", "replace")
 
 
 def _model_seconds(model: Model, training: float, scored: float, gpu: bool) -> float:
@@ -30,7 +44,20 @@ def _model_seconds(model: Model, training: float, scored: float, gpu: bool) -> f
     if gpu:
         return float(2 * (needs.training.seconds * steps + needs.using.seconds * scored) / 1000)
     layers = settings.get("layers", 1) or FULL_DEPTH
-    return float(layers * (TRAINING_A_LAYER * steps + SCORING_A_LAYER * scored))
+    slowdown = WITHOUT_BF16 if lacks_bf16() else 1
+    return float(slowdown * layers * (TRAINING_A_LAYER * steps + SCORING_A_LAYER * scored))
+
+
+def network_cost(rule: str, corpus: Corpus, model: Model, gpu: bool) -> Cost:
+    """Of a job that trains, scores or cross-validates a network."""
+    training = corpus.plan.count("pairs", "train") or USUAL_TRAINING
+    scored = corpus.plan.count("pairs", "dev", "test") or USUAL_SCORED
+    if rule == "score_pairs":
+        return Cost(LOADING_A_MODEL + _model_seconds(model, 0, scored, gpu), 0)
+    seconds = LOADING_A_MODEL + _model_seconds(model, training, 0, gpu)
+    if rule == "cross_validate":
+        return Cost(seconds * corpus.settings["cross_validation"]["folds"], 0)
+    return Cost(seconds, model.settings.get("epochs", 0))
 
 
 def _analyses_seconds(corpus: Corpus, found: Survey) -> float:

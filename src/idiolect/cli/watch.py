@@ -24,7 +24,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 from snakemake.cli import get_argument_parser
 
-from idiolect.cli.stages import STAGES, Run, in_minutes
+from idiolect.cli.stages import STAGES, WATCHED, Run, in_minutes
 from idiolect.errors import printable
 from idiolect.evaluation.rows import in_plain_words, notes
 from idiolect.methods.folder import read_description
@@ -197,6 +197,7 @@ def watch(
     log = directory / ".snakemake" / "log" / f"{time.strftime('%Y-%m-%dT%H%M%S')}.{os.getpid()}.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    environment = {**(environment or os.environ), WATCHED: "1"}
     with subprocess.Popen(
         command, env=environment, encoding="utf-8", errors="replace", **pipes
     ) as process:

@@ -133,7 +133,9 @@ def _has_domains(corpus: CorpusPlan) -> bool:
 
 
 def _skipped(corpus: CorpusPlan) -> dict[str, str]:
-    skipped = {} if corpus.price_parts else {"probing ses": NO_PRICES}
+    has_columns = "columns" in FORMATS[corpus.source_format].options
+    why = NO_PRICES if has_columns else "the corpus has no prices, from which to estimate status"
+    skipped = {} if corpus.price_parts else {"probing ses": why}
     return skipped | ({} if _has_domains(corpus) else {"probing domain": "the corpus has none"})
 
 
