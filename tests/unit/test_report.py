@@ -17,6 +17,7 @@ from idiolect.report.claims import Estimate
 from idiolect.report.contents import Contents
 from idiolect.report.overview import claims_by_corpus, tally
 from idiolect.report.page import write_report
+from idiolect.report.stand_ins import why_stand_in
 from idiolect.report.tables import read_table, write_table
 from idiolect.report.typesetting import Presentation, as_latex, lay_out
 from idiolect.workflow.tables import Exhibits, read_published
@@ -406,6 +407,15 @@ def test_a_caveat_stays_with_the_models_that_it_is_about(small_study):
     rows = [{"method": "fused", "note": "simulated data; encoder: e; shrunken: 1 of 6 layers"}]
     expected = ["The data are simulated.", "“fused” is truncated to 1 of 6 layers."]
     assert decisions.caveats(rows) == expected
+
+
+def test_models_that_are_cut_alike_are_named_together():
+    cuts = {"sroberta": 1, "sbert": 1, "bert-concat": 2}
+    rows = [{"model": name, "note": f"shrunken: {n} of 12 layers"} for name, n in cuts.items()]
+    assert why_stand_in(CONSISTENT.paper, rows) == [
+        "sroberta and sbert are truncated to 1 of 12 layers",
+        "bert-concat is truncated to 2 of 12 layers",
+    ]
 
 
 def test_every_chart_has_a_key_to_what_it_draws_and_to_nothing_else(small_study):

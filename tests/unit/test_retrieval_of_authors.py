@@ -86,7 +86,7 @@ def test_each_curve_keeps_its_authors_and_says_what_it_cannot_reach(tmp_path):
     ]
     with_encoder = replace(method("tfidf"), embeddings=tmp_path)
     notes = [row["note"] for row in split_half_rows(writing, with_encoder, settings, 1000, 3)]
-    assert notes[3:5] == ["", "not run: 10 authors are held out from the encoder"]
+    assert notes[3:5] == ["", "not run: only 10 authors are new to the style model"]
 
 
 def test_a_year_is_ranked_among_earlier_years_alone():

@@ -201,7 +201,8 @@ def find_sociolects(
     plane = mapper.fit_transform(points).tolist()
     return {
         "sociolects": described,
-        "sociolect_agreement": agreed or [{"note": notes(note, not_run("no attribute is known"))}],
+        "sociolect_agreement": agreed
+        or [{"note": notes(note, not_run("the authors have no known groups"))}],
         "sociolect_points": [
             {"cluster": label + 1, "x": x, "y": y, "note": note}
             for label, (x, y) in zip(labels.tolist(), plane, strict=True)

@@ -177,7 +177,7 @@ def split_half_rows(
     @cache
     def measure(trial: Trial) -> Row:
         if method.embeddings and trial.authors > writing.held_out:
-            raise Unsupported(f"{writing.held_out} authors are held out from the encoder")
+            raise Unsupported(f"only {writing.held_out} authors are new to the style model")
         halves = halves_of(trial, writing)
         sized = method.with_dimension(trial.dimension)
         seeds = sized.with_seeds(halves) if trial == trials[0][1] else [sized]  # the claim's row

@@ -198,7 +198,7 @@ CLAIMS = [
         ("stability",),
         ("stability",),
         partial(finds_authors, 0.7),
-        needs="add `stability` to `experiments`, on dated texts of several years",
+        needs="use dated texts of several years, with `stability` in `experiments`",
         headline="share of years whose nearest earlier year is the author's own",
         published="near 0.8",
     ),

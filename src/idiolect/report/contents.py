@@ -21,7 +21,13 @@ from idiolect.report.decisions import (
     why_not_run,
 )
 from idiolect.report.findings import QUESTIONS, Chart, Finding, Summary, model_of
-from idiolect.report.glossary import RECIPES, TERMS, describe_fingerprint, describe_model
+from idiolect.report.glossary import (
+    RECIPES,
+    TERMS,
+    describe_casework,
+    describe_fingerprint,
+    describe_model,
+)
 from idiolect.report.overview import Decisions, tally
 from idiolect.report.tables import read_table
 from idiolect.report.typesetting import Layout, Presentation, lay_out
@@ -110,7 +116,8 @@ class Contents:
         """What each model in the tables is. Table 4 names its models by their recipe."""
         names = dict.fromkeys(row.get("model", "") for rows in self._rows.values() for row in rows)
         known = {name: describe_model(name, {}) for name in RECIPES} | dict(self.descriptions)
-        return {name: known[name] for name in names if name in known}
+        known |= {f"{name}.casework": describe_casework(name) for name in known}
+        return {name: known[name] for name in sorted(names) if name in known}
 
     @cached_property
     def fingerprints(self) -> dict[str, str]:

@@ -25,6 +25,7 @@ from idiolect.report.findings import Bar, Chart, listed, model_of
 from idiolect.report.stand_ins import why_stand_in
 
 NO_ROWS = "the study has no rows for it"
+IN_FOLDS = " here, and so tested on more authors than in the comparison of all models."
 
 
 def caveats(rows: Sequence[dict[str, str]]) -> list[str]:
@@ -38,7 +39,7 @@ def caveats(rows: Sequence[dict[str, str]]) -> list[str]:
     simulated = any("simulated data" in row["note"] for row in rows)
     return ["The data are simulated."] * simulated + [
         f"{listed([*models])} {'are' if len(models) > 1 else 'is'} {note}"
-        + (", so it is tested on more authors than in Table 1." if "folds" in note else ".")
+        + (IN_FOLDS if "folds" in note else ".")
         for note, models in models_by_note.items()
     ]
 

@@ -11,8 +11,8 @@ RECIPES = {
     "siamese": "the transformer {encoder}, trained to give one author's texts similar vectors",
     "concat": "the transformer {encoder}, trained to read two texts together and judge the pair",
     "contrastive": "the transformer {encoder}, trained to pick an author's other text out of many",
-    "static": "a weighted average of a text's token vectors and its patterns of case and "
-    "punctuation",
+    "static": "a comparison of the words that texts use and of their patterns of capitals and "
+    "punctuation, weighted by what tells the training authors apart",
     "ngram": "a comparison of how often texts use short sequences of characters",
     "tokengram": "a comparison of how often texts use short sequences of tokens",
     "lstm": "a recurrent network, trained from scratch to give one author's texts similar vectors",
@@ -26,9 +26,8 @@ RECIPES = {
     "auto": "a combination of Delta, the impostors method, LambdaG and n-gram frequencies",
     "random": "a control that gives each pair a random score",
     "domain": "a control that knows only whether two texts share a domain, such as a forum",
-    "untrained": "a control: the transformer {encoder} with no training on authors",
-    "pretrained": "a control: the published sentence encoder {encoder}, with no training on "
-    "authors",
+    "untrained": "a control, the transformer {encoder} with no training on authors",
+    "pretrained": "a control, the published sentence encoder {encoder} with no training on authors",
 }
 FINGERPRINTS = {
     "pv-dm": "paragraph vectors, or doc2vec, learnt by predicting a word from its neighbours and "
@@ -112,6 +111,10 @@ def describe_model(recipe: str, settings: Mapping[str, Any]) -> str:
     if recipe not in RECIPES:
         return f"the method {recipe}, which this study adds"
     return RECIPES[recipe].format(encoder=PurePath(settings.get("encoder", "")).name)
+
+
+def describe_casework(base: str) -> str:
+    return f"the model {base}, trained again to ignore line wrapping, spacing and typography"
 
 
 def describe_fingerprint(method: str) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from idiolect.evaluation.rows import in_plain_words
 from idiolect.report.claims import PERIFANOS, ZHU_JURGENS, Rows
+from idiolect.report.findings import listed
 
 PAPERS_ENCODERS = ("roberta-base", "bert-base-uncased")
 FEWEST_PAIRS = 40_000  # a tenth of those on Reddit, the smaller of Zhu & Jurgens's two corpora
@@ -27,10 +28,13 @@ def _of_style_models(rows: Rows, other_models: Collection[str]) -> Iterator[str]
     model, pairs = rows[0].get("model"), rows[0].get("train_pairs")
     if model in other_models:
         yield f"{model} is not the paper's model"
+    models_by_cut: dict[str, dict[str, None]] = {}
     for row in rows:
         name = row.get("model") or row.get("classifier", "the model")
-        cuts = (note for note in row["note"].split("; ") if note.startswith("shrunken"))
-        yield from (f"{name} is {in_plain_words(cut)}" for cut in cuts)
+        for cut in (note for note in row["note"].split("; ") if note.startswith("shrunken")):
+            models_by_cut.setdefault(cut, {})[name] = None
+    for cut, names in models_by_cut.items():
+        yield f"{listed([*names])} {'are' if len(names) > 1 else 'is'} {in_plain_words(cut)}"
     if pairs and int(pairs) < FEWEST_PAIRS and model not in other_models:
         yield f"it trained on {int(pairs):,} pairs, and the paper's model on hundreds of thousands"
 
