@@ -38,6 +38,7 @@ from idiolect.inputs import (
     as_path,
     is_one_text,
     labelled,
+    labelled_rows,
     named_texts,
     paths_in,
     read,
@@ -304,7 +305,8 @@ class Model:
             raise IdiolectError("`false_accepts` should lie between 0 and 1.")
         asked = named_texts(questioned, options.get("encoding"))
         sides, table = [*map(self.prepared, asked.values())], read(known, **options)
-        by_author = documents_by_author(table.assign(text=self.prepared(table["text"])))
+        table = table.assign(text=self.prepared(table["text"]))
+        by_author = documents_by_author(table)
         documents = {name: [document.text for document in own] for name, own in by_author.items()}
         evidence = None
         if reference is not None:
@@ -319,7 +321,7 @@ class Model:
 
         def compare(name: str, answer: Attribution, weight: Weight) -> "Comparison":
             best = answer.candidates[0]["author"] if answer.candidates else ""
-            own = [(f"{best}, text {n}", text) for n, text in enumerate(documents.get(best, []), 1)]
+            own = labelled_rows(table[table["author"].map(str) == best])
             others = [texts for other, texts in documents.items() if best and other != best]
             return self._comparison(weight, (own, [(name, t) for t in weight.case.b]), others)
 

@@ -180,6 +180,15 @@ def labelled(texts: Texts, encoding: str | None = None) -> list[tuple[str, str]]
     return found
 
 
+def labelled_rows(corpus: pd.DataFrame) -> list[tuple[str, str]]:
+    """Each text after the name of its file or, if it has none, its author's and its number."""
+    rows = corpus.reindex(columns=["author", "document", "text"]).itertuples(index=False)
+    return [
+        (f"{author}, text {number}" if pd.isna(document) else str(document), text)
+        for number, (author, document, text) in enumerate(rows, 1)
+    ]
+
+
 def texts_in(texts: Texts, encoding: str | None = None) -> list[str]:
     return [text for _, text in labelled(texts, encoding)]
 

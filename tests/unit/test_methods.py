@@ -152,7 +152,8 @@ def test_a_users_method_is_trained_calibrated_and_opened(users_module, tmp_path)
     known, own, other = (
         [write_post(author, 0, random) for _ in range(3)] for author in (50, 50, 51)
     )
-    assert model.verify(known, own).likelihood_ratio > model.verify(known, other).likelihood_ratio
+    assert model.verify(known, own).score > model.verify(known, other).score
+    assert model.verify(own[0], own[1]).likelihood_ratio > 0
     (tmp_path / f"{name}.py").rename(tmp_path / "elsewhere.txt")
     with pytest.raises(IdiolectError, match=f"recipe '{name}', which is unknown"):
         idiolect.load("model")

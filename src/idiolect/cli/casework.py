@@ -28,7 +28,8 @@ log = logging.getLogger(__name__)
 
 USAGE = "Give two sides (A.txt B.txt, or -a FILE... -b FILE...), or --pairs FILE with -o FILE."
 EVIDENCE = {
-    "style": "Style: what a function word, mark or construction adds to log10 of the ratio:",
+    "style": "Style: what each function word, mark or construction adds to log10 of the ratio. It "
+    "adds if both sides use it more than other writers do, or both less:",
     "topic": "Topic: these words move it too, and are no evidence of a writer (see --mask):",
 }
 PAIRS_PER_ROUND = 256

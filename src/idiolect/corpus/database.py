@@ -57,7 +57,7 @@ def workspace(output: Path, limits: Limits) -> Iterator[tuple[DuckDBPyConnection
     }
     try:
         with duckdb.connect(config={**config}) as database:
-            database.execute("SET enable_progress_bar = false")
+            database.execute("PRAGMA disable_progress_bar")  # `SET` fails in a notebook
             database.create_function("content", content_keys, [VARCHAR], BIGINT, type=ARROW)
             yield database, scratch
     finally:

@@ -82,7 +82,7 @@ def _unfit(values: pd.DataFrame) -> str | None:
 
 def survey(cleaned: Path, attributes: pd.DataFrame, function_words: Collection[str]) -> Survey:
     with duckdb.connect() as database:
-        database.execute("SET enable_progress_bar = false")
+        database.execute("PRAGMA disable_progress_bar")  # `SET` fails in a notebook
         database.read_parquet(str(cleaned)).create_view("texts")
         (counts,) = database.sql(COUNTS).fetchall()
         authors, texts = (

@@ -104,7 +104,8 @@ def explained(weight: Weight, function_words: Collection[str]) -> Explanation | 
     is_style = np.array([{*unmasked_words(name)} <= grammatical for name in parts.index], bool)
     items = []
     for kind, own in {"style": parts[is_style], "topic": parts[~is_style]}.items():
-        largest = own[own.drop(IN_NEITHER, errors="ignore").abs().nlargest(SHOWN[kind]).index]
+        sizes = own.drop(IN_NEITHER, errors="ignore").abs()
+        largest = own[sizes[sizes > 1e-9].nlargest(SHOWN[kind]).index]
         rest[kind] = own.sum() - largest.sum()
         for name, part in largest.items():
             counts = [
