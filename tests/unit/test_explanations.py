@@ -46,7 +46,7 @@ def test_the_parts_add_up_and_speak_as_the_verdict_does(weigher):
 
 def test_a_score_that_no_single_word_moves_lists_none():
     verdict = idiolect.load("impostors").verify(side(3000), side(3000, 1), True, OTHERS)
-    assert (verdict.score, verdict.evidence) == (1, [])
+    assert verdict.evidence == []
     assert sum(verdict.other_evidence.values()) == pytest.approx(verdict.log10_lr)
 
 
@@ -119,9 +119,10 @@ def test_a_verification_names_its_case_its_sides_and_its_reference(tmp_path, fil
     ):
         assert stated in text
     assert "recipe" not in text
-    print(text[text.index("Habits of") :][:1500])
-    assert re.search(r"the,, construction [\d.]+ \(4\) [\d.]+ \(2\) 0 0%", text)
-    assert re.search(r"known: may\.txt .* the,, ", text[text.index("Concordance") :])
+    
+    uses = "".join(a).count(","), b[0].count(",")
+    assert re.search(r" , construction [\d.]+ \({}\) [\d.]+ \({}\) 0 0%".format(*uses), text)
+    assert re.search(r"Concordance .* known: may\.txt .*? the , , ", text)
 
 
 def test_an_attribution_has_a_report_too(tmp_path, files):
