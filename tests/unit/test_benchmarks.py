@@ -8,6 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import logit
+from sklearn.metrics import f1_score
 
 from idiolect.errors import IdiolectError, Unsupported
 from idiolect.experiments.benchmarks import metrics
@@ -223,24 +225,56 @@ def test_pan_pools_the_answers_and_gives_each_set_only_its_own_reference(monkeyp
     def weighing(population):
         def weigh(cases):
             assert [member.texts for member in population.members] == [["solved", cases[0].a[0]]]
-            return [float(case.b[0]) for case in cases]
+            return [SimpleNamespace(llr=logit(float(case.b[0]))) for case in cases]
 
         return SimpleNamespace(weigh=weigh)
 
     monkeypatch.setattr(metrics, "Reference", lambda method, population: population)
     monkeypatch.setattr(metrics, "Evidence", weighing)
-    monkeypatch.setattr(metrics, "pan_value", lambda value, method: value)
     texts = []
-    for name, values in {"high": (0.9, 0.6), "low": (0.5, 0.1)}.items():
+    for name, values in {"high": (0.9, 0.7), "low": (0.55, 0.1)}.items():
         texts += [Text("solved", KNOWN, "Y", name, True, True)]
         texts += [Text(name, QUESTIONED, "Y", name, True, True)]
         for problem, value in zip("YN", values, strict=True):
             texts += [Text(name, KNOWN, problem, name, problem == "Y")]
             texts += [Text(str(value), QUESTIONED, problem, name, problem == "Y")]
     pooled, high, low = metrics.auc_times_c_at_1(None, pd.DataFrame(texts))
-    # Three of four pairs are in order. Two answers are right and one abstains: (2 + 2 / 4) / 4.
+    # Three of four pairs are in order. Two answers are right, and the one at 0.55 abstains
+    # whatever the method is: (2 + 2 / 4) / 4.
     assert (pooled["auc"], pooled["c@1"], pooled["total"]) == (0.75, 0.625, 4)
     assert (pooled["score"], high["score"], low["score"]) == (0.75 * 0.625, 0.5, 0.75)
+    assert (pooled["unanswered"], high["unanswered"]) == (1, 0)
+
+
+def test_an_interval_draws_whole_units():
+    """Half of 100 authors are always found. The mean has a standard error of 0.05, however many
+    texts each has."""
+    authors = np.repeat(range(100), 20)
+    row = metrics.with_interval(lambda weights: np.average(authors % 2, weights=weights), authors)
+    assert [*row.values()] == pytest.approx([0.5, 0.4, 0.6], abs=0.015)
+
+
+def test_an_interval_keeps_the_size_of_each_set_and_needs_two_units():
+    sets = np.array([0, 1, 1, 0, 1])
+    assert [*metrics.with_interval(sets.dot, range(5), sets).values()] == [3, 3, 3]
+    assert metrics.with_interval(np.sum, ["Madison"] * 12) == {"score": 12}
+
+
+def test_problems_that_repeat_a_questioned_text_do_not_narrow_the_interval():
+    problems = {"same": [True, False] * 10, "value": np.linspace(0.05, 0.95, 20), "subset": "a"}
+    once = pd.DataFrame(problems | {"questioned": [*map(str, range(20))]})
+    alone, repeated = metrics._pan_row(once), metrics._pan_row(pd.concat([once] * 9))
+    assert alone["score_low"] < alone["score"] < alone["score_high"]
+    for end in ("score_low", "score_high"):
+        assert repeated[end] == pytest.approx(alone[end])
+
+
+@pytest.mark.parametrize(
+    ("truth", "found"), [([1, 1, 1, 0, 0], [1, 0, 0, 0, 1]), ([0] * 5, [0] * 5)]
+)
+def test_the_f1_of_changes_is_scikit_learns(truth, found):
+    score = metrics._changes_f1(truth, found, [0, 0, 1, 1, 1])["score"]
+    assert score == pytest.approx(f1_score(truth, found, average="macro"))
 
 
 class Angles:

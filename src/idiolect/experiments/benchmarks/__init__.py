@@ -92,7 +92,8 @@ def _read(corpus: CorpusPlan) -> list[Labels]:
 
 
 def _scored(corpus: CorpusPlan) -> list[Labels]:
-    """A model that only scores pairs would have millions of them among candidates."""
+    """The methods that take each benchmark. A model that only scores pairs takes only
+    verification, as attribution would give it millions of pairs."""
     labels = []
     for name in _names(corpus):
         benchmark = BENCHMARKS[name]
@@ -144,12 +145,14 @@ SOURCES = Table(
 )
 SCORES = Table(
     "benchmarks",
-    "Public benchmarks. A trained model knows only the corpus named, and a method that needs no "
-    "training does not use it. Where a number of words is given, the model read so many from the "
-    "middle of each text. A method's first row has the seconds for the whole benchmark.",
+    "Public benchmarks, with 95% intervals. A trained model was trained on the corpus named; the "
+    "methods that need no training do not use that corpus. Where a number of words is given, the "
+    "model read so many from the middle of each text. A method's first row has the seconds for "
+    "the whole benchmark.",
     rows="benchmarks/{corpus}/{benchmark}/scores/{model}.json",
     each=_scored,
-    published="The published figures are those of other systems.",
+    published="The published figures are those of other systems, and often on other problems. One "
+    "that is marked second-hand has not been checked against its source.",
 )
 EXPERIMENT = Experiment(
     [SOURCES, SCORES],

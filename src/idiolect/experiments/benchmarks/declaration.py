@@ -42,7 +42,7 @@ class Benchmark:
         "stel",
     ]
     folder: str = ""  # where its files lie, in a source that holds others too
-    keeps_typography: bool = False  # as `link` and `changes` do
+    keeps_typography: bool = False  # the shapes of marks stay, as in `link` and `changes`
     needs_vectors: bool = False  # of the methods without training, only `auto` has them
     needs_embeddings: bool = False  # it has no texts that a method could be fitted to
 

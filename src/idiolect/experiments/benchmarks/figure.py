@@ -11,6 +11,7 @@ from matplotlib.patches import Patch
 from idiolect.report.figures import COLOURS, numbers, say
 
 PANELS_ACROSS = 3
+PUBLISHED = "published; the table says on which problems"
 
 
 def _bars(axes: Axes, rows: pd.DataFrame) -> None:
@@ -20,6 +21,8 @@ def _bars(axes: Axes, rows: pd.DataFrame) -> None:
     ]
     colours = [COLOURS[bool(pairs)] for pairs in rows["train_pairs"]]
     bars = axes.barh(labels, rows["score"], 0.7, color=colours)
+    if len(bounded := numbers(rows.assign(place=range(len(rows))), "score_low", "score_high")):
+        axes.hlines(bounded["place"], bounded["score_low"], bounded["score_high"], "black", lw=1)
     # In a column of their own, where no line crosses them.
     for bar, score in zip(bars, rows["score"], strict=True):
         axes.text(1.03, bar.get_center()[1], f"{score:.3f}", va="center", fontsize=8)
@@ -45,6 +48,7 @@ def draw_panels(figure: Figure, rows: pd.DataFrame) -> None:
     keys = [
         Patch(color=COLOURS[0], label="needs no training"),
         Patch(color=COLOURS[1], label="trained on the corpus"),
-        Line2D([], [], color="black", linestyle="--", linewidth=1, label="published"),
+        Line2D([], [], color="black", linewidth=1, label="95% interval"),
+        Line2D([], [], color="black", linestyle="--", linewidth=1, label=PUBLISHED),
     ]
     figure.legend(handles=keys, loc="outside upper center", ncols=len(keys))

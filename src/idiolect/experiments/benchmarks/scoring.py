@@ -17,7 +17,8 @@ from idiolect.methods.models import load_model, untrained_method
 
 # In this order. Every row has them all, so that the table's order is the same for any study.
 COLUMNS = (
-    *("metric", "subset", "score", "correct", "total", "candidates", "auc", "c@1"),
+    *("metric", "subset", "score", "score_low", "score_high"),
+    *("correct", "unanswered", "total", "candidates", "auc", "c@1"),
     *("words_read", "cpu_seconds", "train_pairs", "epochs"),
 )
 
