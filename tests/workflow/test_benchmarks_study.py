@@ -44,12 +44,13 @@ def test_the_study_scores_what_it_retrieves_and_reruns_only_what_changed(tmp_pat
     assert whole[["model", "metric", "total", "words_read", "published_score"]].values.tolist() == [
         ["delta", "accuracy", 12, "all", 0.767],
         ["mine", "accuracy", 12, "100", 0.767],
-        ["mine", "STEL", 16, "all", 0.74],
-        ["mine", "STEL-or-Content", 16, "all", 0.25],
+        ["mine", "STEL", 16, "all", 0.758],
+        ["mine", "STEL-or-Content", 16, "all", 0.251],
     ]
     # The model folds case, which is all that the simulated styles differ in.
     assert whole.score.tolist()[2:] == [0.5, 0]
     assert whole.score[:2].min() > 0.7
+    assert whole.score.between(whole.score_low, whole.score_high).all()
     assert table.published_score.isna().tolist() == table.subset.notna().tolist()
 
     project.edit(
