@@ -246,6 +246,30 @@ def test_pan_pools_the_answers_and_gives_each_set_only_its_own_reference(monkeyp
     assert (pooled["unanswered"], high["unanswered"]) == (1, 0)
 
 
+def test_pan_is_also_scored_on_the_problems_without_copies(monkeypatch):
+    def words(name):
+        return " ".join(name + letter for letter in "abcdefghijklmnopqrst")
+
+    weights = [SimpleNamespace(llr=llr) for llr in (2, -2, -3, 3)]
+    monkeypatch.setattr(metrics, "Reference", lambda method, population: population)
+    monkeypatch.setattr(metrics, "Evidence", lambda _: SimpleNamespace(weigh=lambda _: weights))
+    problems = {
+        "solved": (words("a"), words("b"), True),
+        "one author": (words("c"), words("d"), True),
+        "two authors": (words("e"), words("f"), False),
+        "a text of the reference": (words("a"), words("g"), True),
+        "a passage on both sides": (words("h") + " " + words("i"), words("i"), False),
+    }
+    texts = [
+        Text(text, role, name, "set", same, name == "solved")
+        for name, (*sides, same) in problems.items()
+        for text, role in zip(sides, (KNOWN, QUESTIONED), strict=True)
+    ]
+    pooled, _, rest = metrics.auc_times_c_at_1(None, pd.DataFrame(texts))
+    assert (pooled["total"], pooled["c@1"]) == (4, 0.5)
+    assert (rest["subset"], rest["total"], rest["score"]) == ("without copies", 2, 1)
+
+
 def test_an_interval_draws_whole_units():
     """Half of 100 authors are always found. The mean has a standard error of 0.05, however many
     texts each has."""

@@ -24,6 +24,7 @@ from idiolect.experiments.benchmarks.declaration import KNOWN, OUTSIDER, QUESTIO
 from idiolect.forensic.attribution import Candidates
 from idiolect.forensic.boundaries import Solved
 from idiolect.forensic.changes import ChangeFinder
+from idiolect.forensic.copies import Copies
 from idiolect.forensic.evidence import Case, Evidence
 from idiolect.forensic.links import link
 from idiolect.forensic.population import Document, Population
@@ -96,8 +97,17 @@ def _pan_row(answers: pd.DataFrame) -> Row:
     }
 
 
+def _has_copies(case: Case, population: Population) -> bool:
+    """Whether its two sides share a passage, or the reference has one of its texts."""
+    texts, sides = [*case.a, *case.b], [0] * len(case.a) + [1] * len(case.b)
+    return bool(population.parties(texts) or Copies(texts).shared_words(sides))
+
+
 def auc_times_c_at_1(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
-    """Over all sets' answers together, as PAN ranked its systems: not the mean of the sets'."""
+    """Over all sets' answers together, as PAN ranked its systems: not the mean of the sets'.
+
+    The last row is on the problems without copies, if only some have any.
+    """
     answers, rows = [], []
     for subset, problems in texts.groupby("subset", sort=False):
         started = process_time()
@@ -109,12 +119,16 @@ def auc_times_c_at_1(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
             "same": [same for *_, same in tested],
             "value": [_pan_answer(weight.llr) for weight in weights],
             "questioned": ["".join(case.b) for case in cases],
+            "copies": [_has_copies(case, population) for case in cases],
         }
         answers.append(pd.DataFrame(columns).assign(subset=subset))
         spent = {"cpu_seconds": round(process_time() - started)}
         rows.append({"subset": subset} | _pan_row(answers[-1]) | spent)
-    yield _pan_row(pd.concat(answers))
+    pooled = pd.concat(answers)
+    yield _pan_row(pooled)
     yield from rows
+    if pooled["copies"].any() and (rest := pooled[~pooled["copies"]])["same"].nunique() == 2:
+        yield {"subset": "without copies"} | _pan_row(rest)
 
 
 def _candidates(method: AnyMethod, texts: pd.DataFrame) -> Candidates:
