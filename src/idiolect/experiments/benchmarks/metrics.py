@@ -231,7 +231,7 @@ def clustering(method: AnyMethod, texts: pd.DataFrame) -> Iterator[Row]:
         yield {"metric": metric, **_mean(scores, range(len(scores))), "total": len(scores)}
 
 
-def _changes_f1(truth: list[bool], found: list[bool], documents: ArrayLike) -> Row:
+def _changes_f1(truth: ArrayLike, found: ArrayLike, documents: ArrayLike) -> Row:
     """The mean F1 of the two classes: a change, and no change."""
     cells = 2 * np.array(truth, int) + np.array(found, int)
 
