@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 FULL_DEPTH = 12
 TRAINING_A_LAYER, SCORING_A_LAYER = 0.05, 0.01  # for each pair
 WITHOUT_BF16 = 2.5  # how many times as long a layer takes
+ADHOMINEM = 0.16  # its time, as a share of a layer's
 USUAL_TRAINING, USUAL_SCORED = 1100, 900  # pairs, as in the demo, until a corpus has been read
 # A model without layers costs no more beyond this many pairs: they share their texts.
 TRAINING_OTHERS, SCORING_OTHERS, ENOUGH_PAIRS = 0.0015, 0.0015, 4000
@@ -44,8 +45,10 @@ def _model_seconds(model: Model, training: float, scored: float, gpu: bool) -> f
     if gpu:
         return float(2 * (needs.training.seconds * steps + needs.using.seconds * scored) / 1000)
     layers = settings.get("layers", 1) or FULL_DEPTH
-    slowdown = WITHOUT_BF16 if lacks_bf16() else 1
-    return float(slowdown * layers * (TRAINING_A_LAYER * steps + SCORING_A_LAYER * scored))
+    weight = layers * (WITHOUT_BF16 if lacks_bf16() else 1)
+    if model.recipe == "adhominem":
+        weight = ADHOMINEM
+    return float(weight * (TRAINING_A_LAYER * steps + SCORING_A_LAYER * scored))
 
 
 def network_cost(rule: str, corpus: Corpus, model: Model, gpu: bool) -> Cost:
