@@ -95,7 +95,9 @@ def test_a_reference_repairs_the_ratios_of_another_register(loaded, reference):
 def test_texts_of_another_language_get_no_ratio_and_the_reason(model, files, loaded, reference):
     a, b = files(a=GREEK, b=" ".join(reversed(GREEK.split())))
     printed = call("verify", model, a, b, "--report", page := a.with_name("case.html"))
-    assert re.match("No likelihood ratio can be given. A shares few.*own language", printed)
+    assert re.match(
+        "No likelihood ratio can be given. The known side shares few.*own language", printed
+    )
     assert "No likelihood ratio can be given" in page.read_text()
     assert "times as likely" not in page.read_text()
     found = result_of("verify", model, a, b)
@@ -246,7 +248,7 @@ def test_pairs_are_answered_and_checked_as_single_cases_are(model, loaded, tmp_p
     answers = [*map(json.loads, (tmp_path / "out").read_text().splitlines())]
     assert answers[1]["warnings"] == ["sharing_a_passage", "unanswered"]
     assert answers[1]["value"] == answers[2]["value"] == 0.5
-    assert "A has 0 words" in answers[2]["reason"]
+    assert "The known side has 0 words" in answers[2]["reason"]
     single = loaded.verify(*pairs[0], reference=writers)
     assert answers[0]["value"] == pytest.approx(single.probability, rel=1e-4)
 
@@ -276,7 +278,7 @@ def test_the_report_states_the_case_and_keeps_its_texts_as_text(model, tmp_path,
     html = page.read_text()
     assert not re.search("<script|<i>|<link|src=.http", html)
     assert html.count('src="data:image/png') == 2
-    assert re.search('<span class="(same|different)">', html[html.index("Side B</h3>") :])
+    assert re.search('<span class="(same|different)">', html[html.index("<h3>Questioned") :])
     shown = unescape(re.sub("<[^>]*>", "", html))
     for stated in (
         hostile,
@@ -286,5 +288,5 @@ def test_the_report_states_the_case_and_keeps_its_texts_as_text(model, tmp_path,
         assert stated in shown
     assert f"Cllr is {verdict['validation']['cllr']:.2f}" in shown
     call("verify", model, *files(c=text_by(5, 11), d=text_by(5, 12)), "--report", page)
-    assert "There is none for these texts" in page.read_text()
+    assert "There is no validation for these texts" in page.read_text()
     assert "is read by this command" in call("verify", model, page, b, "--report", page, status=2)

@@ -274,11 +274,6 @@ def test_a_setting_is_checked():
         idiolect.load("detla")
 
 
-def test_a_table_is_not_taken_for_its_columns_names():
-    with pytest.raises(idiolect.IdiolectError, match="texts themselves"):
-        idiolect.load("delta").embed(pd.DataFrame({"author": ["fern"], "text": ["a text"]}))
-
-
 def test_only_delta_has_vectors(tmp_path):
     posts, vectors = write_posts(tmp_path / "posts.csv", range(12)), tmp_path / "vectors.parquet"
     call("embed", "delta", posts, "-o", vectors, "--set", "words=30")

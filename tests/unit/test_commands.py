@@ -58,13 +58,15 @@ def test_the_end_of_a_long_text_counts(model):
 
 def test_warnings_and_the_words_that_mattered(model):
     loaded, text = idiolect.load(model), text_by(900)
-    assert "A is too short" in loaded.verify(first_words(text_by(1, 5), 20), text).warnings[0]
-    assert "B shares few of the commonest words" in loaded.verify(text, GREEK).warnings[0]
+    assert (
+        "known side is too short" in loaded.verify(first_words(text_by(1, 5), 20), text).warnings[0]
+    )
+    assert "questioned side shares few of the commonest" in loaded.verify(text, GREEK).warnings[0]
     assert "A copy is not a style" in loaded.verify(text, text).warnings[0]
     a, b = (text_by(900, seed, posts=3) + f" {word}" * 9 for seed, word in enumerate(["you", "u"]))
     effects = {row["word"]: row["log10_lr"] for row in loaded.verify(a, b, explain=True).evidence}
     assert min(effects["you"], effects["u"]) < 0
-    with pytest.raises(idiolect.IdiolectError, match="B holds no text"):
+    with pytest.raises(idiolect.IdiolectError, match="The questioned side holds no text"):
         loaded.verify(text, " ")
 
 

@@ -119,7 +119,7 @@ def test_a_verification_names_its_case_its_sides_and_its_reference(tmp_path, fil
     ):
         assert stated in text
     assert "recipe" not in text
-    
+
     uses = "".join(a).count(","), b[0].count(",")
     assert re.search(r" , construction [\d.]+ \({}\) [\d.]+ \({}\) 0 0%".format(*uses), text)
     assert re.search(r"Concordance .* known: may\.txt .*? the , , ", text)

@@ -131,7 +131,7 @@ def test_a_habit_is_shared_rare_and_no_name():
     accounts = {f"n{n}": account(n, n) for n in range(30)}
     for name in ("fern", "moss"):
         accounts[name] = [f"{text} ~~ Thornbury fern" for text in account(name, name)]
-    habits = Habits(accounts).shared("fern", "moss")
+    habits = Habits([*accounts.values()]).shared(accounts["fern"], accounts["moss"], True)
     assert ("~" in habits[0].written, habits[0].others) == (True, 0)
     assert all(habit.others <= 0.1 and "fern" not in habit.written for habit in habits)
 
