@@ -50,6 +50,9 @@ dependencies:
   - pip
   - pip:
       - conllu==6.2.6
+      - ipykernel==7.4.0
+      - nbclient==0.11.0
+      - nbformat==5.11.1
       - pypdfium2==5.16.1
       - sentence-transformers==6.3.0
       - snakemake==9.27.2
