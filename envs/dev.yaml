@@ -54,7 +54,7 @@ dependencies:
       - nbclient==0.11.0
       - nbformat==5.11.1
       - pypdfium2==5.16.1
-      - sentence-transformers==6.3.0
+      - sentence_transformers==6.3.0
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
       - snakemake-executor-plugin-slurm-jobstep==0.6.1

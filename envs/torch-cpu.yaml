@@ -19,3 +19,6 @@ dependencies:
   - tokenizers=0.22.2
   - tqdm=4.70.1
   - transformers=5.9.0
+  - pip
+  - pip:
+      - sentence_transformers==6.3.0

@@ -24,6 +24,9 @@ dependencies:
   - gcc=14.4.0
   - gxx=14.4.0
   - sysroot_linux-64=2.28
+  - pip
+  - pip:
+      - sentence_transformers==6.3.0
 variables:
   # For Blackwell cards Triton wants a `ptxas-blackwell`, which conda's package does not bring.
   # The `ptxas` of CUDA 12.9, which it has put on PATH, knows those cards.

@@ -127,6 +127,14 @@ def test_an_older_folder_with_lower_casing_and_little_room(encoder_folder):
     assert_exported(SHORT, standalone=True)
 
 
+def test_a_stored_model_whose_pooling_has_flags_still_opens(encoder_folder):
+    model, _ = fit("pretrained", publish(encoder_folder, modules.Pooling(32, ("cls", "mean"))))
+    flags = {"pooling_mode_mean_tokens": True, "pooling_mode_cls_token": True}
+    head = [{"module": "Pooling", "config": {"word_embedding_dimension": 32} | flags}]
+    change(Path("model/pipeline.json"), head=head)
+    np.testing.assert_array_equal(load_model(Path("model"), CPU).embed(SHORT), model.embed(SHORT))
+
+
 def test_a_plain_encoder_is_read_up_to_max_tokens(encoder_folder):
     published = library(encoder_folder)
     published.max_seq_length = TINY["max_tokens"] + 2
@@ -145,7 +153,7 @@ def test_a_plain_encoder_is_read_up_to_max_tokens(encoder_folder):
         ("config.json", {"auto_map": {"AutoModel": "custom.Net"}}, "remote code custom.Net"),
         ("sentence_bert_config.json", {"transformer_task": "fill-mask"}, "`transformer_task`"),
         ("config_sentence_transformers.json", {"model_type": "CrossEncoder"}, "CrossEncoder"),
-        ("1_Pooling/config.json", {"pooling_mode": "median"}, "unknown mode median"),
+        ("1_Pooling/config.json", {"pooling_mode": "median"}, "pooling mode: 'median'"),
         ("2_Dense/config.json", {"activation_function": "custom.ReLU"}, "activation custom.ReLU"),
         ("2_Dense/config.json", {"out_features": 9}, "size mismatch"),
     ],
@@ -165,7 +173,7 @@ def test_a_pickle_of_more_than_weights_is_refused(encoder_folder):
     folder = publish(encoder_folder, modules.Pooling(32), modules.Dense(32, 8))
     (folder / "2_Dense/model.safetensors").unlink()
     torch.save({"linear.weight": Random(0)}, folder / "2_Dense/pytorch_model.bin")
-    with pytest.raises(IdiolectError, match="2_Dense holds more than weights"):
+    with pytest.raises(IdiolectError, match="holds more than weights"):
         fit("pretrained", folder)
 
 

@@ -12,21 +12,20 @@ from typing import Any
 
 import numpy as np
 import torch
+from sentence_transformers.sentence_transformer.modules import Dense, Normalize, Pooling
 from torch import Tensor, nn
 
 from idiolect.errors import IdiolectError
 from idiolect.methods.base import METHODS
 from idiolect.methods.folder import Description, model_files
 from idiolect.nn.sentence_folder import Reading, write_modules, write_sentence_model
-from idiolect.nn.sentence_layers import SENTENCE, TOKENS, Layer, SentenceHead
+from idiolect.nn.sentence_layers import SENTENCE, TOKENS
 from idiolect.text.tokens import special_tokens
 
 ADAPTER, ADAPTER_FOLDER = "idiolect.adapter.SentenceModule", "0_Idiolect"
 # sigmoid(x - 40) is exp(x - 40) to float32's precision while x is below 24.
 SIGMOID_TAIL = 40
 SAMPLE = "Well, I don't know: it looked fine to me (at first), and then it broke!"
-Step = tuple[Layer, dict[str, Tensor]]  # a module, and its weights
-NORMALIZE: Step = ({"module": "Normalize", "config": {}}, {})
 
 
 @dataclass(frozen=True)
@@ -40,24 +39,12 @@ class Export:
         return f"SentenceTransformer({folder!r}{trust})"
 
 
-def _dense(weight: Tensor, bias: Tensor | None, activation: type, on: str = SENTENCE) -> Step:
-    config = {
-        "in_features": weight.shape[1],
-        "out_features": weight.shape[0],
-        "bias": bias is not None,
-        "activation_function": f"{activation.__module__}.{activation.__name__}",
-    }
-    config |= {} if on == SENTENCE else {"module_input_name": on}
-    weights = {"linear.weight": weight} | ({} if bias is None else {"linear.bias": bias})
-    return {"module": "Dense", "config": config}, weights
+def _dense(weight: Tensor, bias: Tensor | None, activation: type, on: str = SENTENCE) -> Dense:
+    outputs, inputs = weight.shape
+    return Dense(inputs, outputs, bias is not None, activation(), weight, bias, on)
 
 
-def _mean(width: int) -> Step:
-    config = {"word_embedding_dimension": width, "pooling_mode": "mean"}
-    return {"module": "Pooling", "config": config}, {}
-
-
-def _attention(network: Any) -> list[Step]:
+def _attention(network: Any) -> list[nn.Module]:
     """Attention pooling and its head, from modules that have no softmax.
 
     A gated linear unit turns each state h with score s into exp(s) [h, 1], since the far tail of a
@@ -76,19 +63,18 @@ def _attention(network: Any) -> list[Step]:
     hidden, output = (torch.column_stack([layer.weight, layer.bias]) for layer in (first, second))
     return [
         _dense(weight, bias, nn.GLU, on=TOKENS),
-        _mean(width + 1),
+        Pooling(width + 1),
         _dense(torch.cat([hidden, torch.eye(width + 1)[width:]]), None, nn.ReLU),
         _dense(output, None, nn.Identity),
     ]
 
 
-def _steps(network: Any, recipe: str) -> list[Step]:
+def _steps(network: Any, recipe: str) -> list[nn.Module]:
     if recipe == "siamese":
         return _attention(network)
     if recipe == "pretrained":
-        weights = [step.state_dict() for step in network.pooling.steps]
-        return list(zip(network.head, weights, strict=True))
-    steps = [_mean(network.transformer.config.hidden_size)]
+        return list(network.pooling.steps)
+    steps: list[nn.Module] = [Pooling(network.transformer.config.hidden_size)]
     if recipe == "contrastive":
         weight = network.head.weight * network.scale
         steps.append(_dense(weight, network.head.bias - weight @ network.centre, nn.Identity))
@@ -114,15 +100,12 @@ def _obstacle(description: Description) -> str | None:
 @torch.no_grad()
 def _standalone(network: Any, description: Description, folder: Path) -> Export:
     steps = _steps(network, description.recipe)
-    steps += [] if steps[-1][0] == NORMALIZE[0] else [NORMALIZE]
-    head = SentenceHead([layer for layer, _ in steps])
-    for module, (_, weights) in zip(head.steps, steps, strict=True):
-        module.load_state_dict(weights)
+    steps += [] if isinstance(steps[-1], Normalize) else [Normalize()]
     length = network.max_tokens + sum(map(len, special_tokens(network.tokenizer)))
     reading: Reading = {"max_seq_length": length, "do_lower_case": False, "prompt": ""}
     if description.recipe == "pretrained":
         reading = network.reading | {"max_seq_length": length + len(network.prompt_ids)}
-    write_sentence_model(folder, network.transformer, network.tokenizer, reading, head)
+    write_sentence_model(folder, network.transformer, network.tokenizer, reading, steps)
     notes = [
         f"Its vectors are idiolect's for texts of up to {network.max_tokens} tokens. It reads only "
         "the start of a longer text, where idiolect averages over all of it.",
