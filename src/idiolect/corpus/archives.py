@@ -1,4 +1,8 @@
-"""The files inside a source, streamed: folders, zip and tar archives, and compressed files."""
+"""The files inside a source, streamed: folders, zip and tar archives, and compressed files.
+
+libarchive and fsspec refuse Pushshift's dumps, whose zstd window is 2 GiB, and garble the names in
+a zip from a Russian Windows. libarchive also reads a gzip file with a wrong checksum as sound.
+"""
 
 import bz2
 import io
@@ -8,7 +12,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -274,6 +278,14 @@ class Members:
                             yield member
                         else:
                             self.passed_over[member.path] = None
+
+    def where(self, is_wanted: Callable[[Member], object]) -> Iterator[Member]:
+        """The others are counted as passed over."""
+        for member in self:
+            if is_wanted(member):
+                yield member
+            else:
+                self.pass_over(member)
 
     def _included(self, path: str) -> bool:
         return not self.include or any(

@@ -89,14 +89,9 @@ class Export:
         """The files that it `takes` are JSON, unless `values_of` reads them."""
 
         def rows() -> Iterator[dict[str, Any]]:
-            for member in members:
-                if not takes(member):
-                    members.pass_over(member)
-                    continue
-                folder, lines = (
-                    PurePosixPath(member.path).parent.name,
-                    json_lines_of(member, encoding),
-                )
+            for member in members.where(takes):
+                folder = PurePosixPath(member.path).parent.name
+                lines = json_lines_of(member, encoding)
                 for value in values_of(member) or json_values(lines):
                     for record in [None] if value is None else self._records(value):
                         yield self._row(record, member, folder)

@@ -14,11 +14,16 @@ FIELDS = (
     *("reviewerID", "reviewerName", "asin", "reviewText", "unixReviewTime"),  # 2014 and 2018
     *("user_id", "parent_asin", "text", "timestamp"),  # 2023
 )
+ITEM = pl.coalesce("parent_asin", "asin")
+
+
+def _name_part(member: Member, part: str) -> str | None:
+    name = FILE_NAME.fullmatch(member.name)
+    return name[part] if name else None
 
 
 def is_metadata(member: Member) -> bool:
-    name = FILE_NAME.fullmatch(member.name)
-    return bool(name and name["meta"])
+    return bool(_name_part(member, "meta"))
 
 
 def recognise(member: Member) -> bool:
@@ -27,21 +32,16 @@ def recognise(member: Member) -> bool:
 
 
 def read(members: Members) -> Iterator[pl.DataFrame]:
-    item = pl.coalesce("parent_asin", "asin")
-    for member in members:
-        name = FILE_NAME.fullmatch(member.name)
-        if name is None or name["meta"]:
-            members.pass_over(member)
-            continue
+    for member in members.where(lambda file: _name_part(file, "domain") and not is_metadata(file)):
         for frame in read_json_lines(member, FIELDS):
             yield frame.select(
                 "dropped",
                 author=pl.coalesce("reviewerID", "user_id"),
                 author_name="reviewerName",
-                domain=pl.lit(name["domain"]),
+                domain=pl.lit(_name_part(member, "domain")),
                 time=from_unix_time(pl.coalesce("unixReviewTime", "timestamp")),
-                thread=item,  # two reviews of one product are no test of style
-                item=item,
+                thread=ITEM,  # two reviews of one product are no test of style
+                item=ITEM,
                 text=pl.coalesce("reviewText", "text"),
             )
 
@@ -52,14 +52,7 @@ def clean(records: pl.DataFrame) -> pl.Series:
 
 
 def prices(members: Members) -> Iterator[pl.DataFrame]:
-    for member in members:
-        name = FILE_NAME.fullmatch(member.name)
-        if name is None or not name["meta"]:
-            members.pass_over(member)
-            continue
+    for member in members.where(is_metadata):
+        domain = pl.lit(_name_part(member, "domain"))
         for frame in read_json_lines(member, ("asin", "parent_asin", "price")):
-            yield frame.select(
-                item=pl.coalesce("parent_asin", "asin"),
-                domain=pl.lit(name["domain"]),
-                written="price",
-            )
+            yield frame.select(item=ITEM, domain=domain, written="price")

@@ -39,10 +39,7 @@ def parse_date(written: str) -> datetime | None:
 
 
 def _posts(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
-    for member in members:
-        if not member.name.lower().endswith(".xml"):
-            members.pass_over(member)
-            continue
+    for member in members.where(lambda file: file.name.lower().endswith(".xml")):
         author = member.name.split(".")[0]
         data = read_at_most(member.stream, member.path, LONGEST_BLOG)
         posts = list(POST.finditer(decode(data, encoding)))

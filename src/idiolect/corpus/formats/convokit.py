@@ -21,10 +21,7 @@ def recognise(member: Member) -> bool:
 
 
 def read(members: Members) -> Iterator[pl.DataFrame]:
-    for member in members:
-        if member.name not in FILE_NAMES:
-            members.pass_over(member)
-            continue
+    for member in members.where(lambda file: file.name in FILE_NAMES):
         corpus = PurePosixPath(member.path).parent.name.removesuffix(".zip").removesuffix(".corpus")
         for frame in read_json_lines(member, FIELDS, {"meta": ["subreddit"]}):
             if frame.select(IS_INDEX.any()).item():

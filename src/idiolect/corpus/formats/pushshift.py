@@ -33,10 +33,7 @@ def recognise(member: Member) -> bool:
 
 def read(members: Members) -> Iterator[pl.DataFrame]:
     is_submission = pl.col("selftext").is_not_null()
-    for member in members:
-        if not FILE_NAME.fullmatch(member.name):
-            members.pass_over(member)
-            continue
+    for member in members.where(lambda file: FILE_NAME.fullmatch(file.name)):
         for frame in read_json_lines(member, FIELDS):
             yield frame.select(
                 "dropped",

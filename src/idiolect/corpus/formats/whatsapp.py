@@ -79,10 +79,10 @@ def recognise(member: Member) -> bool:
     return any(stamp and SENDER.match(stamp.string, stamp.end()) for stamp in stamps)
 
 
-def _messages(lines: TextLines, layout: re.Pattern[str]) -> Iterator[tuple[re.Match[str], str]]:
-    stamp, parts, size = None, list[str](), 0
+def _messages(member: Member, lines: TextLines) -> Iterator[tuple[re.Match[str], str]]:
+    layout, stamp, parts, size = _layout(member), None, list[str](), 0
     for line in lines:
-        if found := layout.match(line):
+        if layout and (found := layout.match(line)):
             if stamp:
                 yield stamp, "".join(parts)
             stamp, parts, size, line = found, [], 0, line[found.end() :]
@@ -138,10 +138,10 @@ def _date_orders(members: Members, encoding: str | None) -> dict[str, str]:
     """Each phone has its own. A chat that is too short to show it takes that of all the chats."""
     dates = {
         member.path: list(
-            dict.fromkeys(_date(stamp) for stamp, _ in _messages(member.lines(encoding), layout))
+            dict.fromkeys(_date(stamp) for stamp, _ in _messages(member, member.lines(encoding)))
         )
         for member in members
-        if (layout := _layout(member))
+        if _layout(member)
     }
 
     @cache
@@ -164,13 +164,10 @@ def _rows(members: Members, encoding: str | None, order: str | None) -> Iterator
     def day(date: str, path: str) -> datetime | None:
         return parse_time(date, lambda: order or orders[path], path, advice="")
 
-    for member in members:
-        if not (layout := _layout(member)):
-            members.pass_over(member)
-            continue
+    for member in members.where(_layout):
         path, lines = PurePosixPath(member.path), member.lines(encoding)
         chat = (path.parent if path.name == "_chat.txt" else path).stem
-        for stamp, message in _messages(lines, layout):
+        for stamp, message in _messages(member, lines):
             sender = SENDER.match(message)
             text = message[sender.end() :].strip() if sender else ""
             captioned = (
