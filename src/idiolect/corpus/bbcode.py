@@ -1,4 +1,7 @@
-"""A forum's BBCode. Only tags that are closed count, so that `a[i]` and `[s]he` stay."""
+"""A forum's BBCode. Only tags that are closed count, so that `a[i]` and `[s]he` stay.
+
+The `bbcode` library cuts both of those, and misses `[quote=O'Brien]` and phpBB's `[/quote:1a]`.
+"""
 
 import re
 from collections import defaultdict

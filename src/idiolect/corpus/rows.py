@@ -1,4 +1,8 @@
-"""The rows of a CSV file, and the values of a JSON or Parquet file."""
+"""The rows of a CSV file, and the values of a JSON or Parquet file.
+
+The dialect is the one that finds the header. DuckDB's sniffer and clevercsv take the apostrophes of
+`'tis` and `dogs'` for quotation marks, and miss the real ones if one row is too short.
+"""
 
 import csv
 import io

@@ -25,8 +25,8 @@ class Turn:
     time: datetime | None = None
 
 
-# A cue's times, with its number or its name on the line above. Cues in the wild have empty lines
-# within them and none between them, which the libraries for subtitles drop or take for words.
+# A cue's times, with its number or its name on the line above. pysubs2 takes WebVTT's notes and cue
+# names for words, and webvtt-py drops what follows an empty line within a cue.
 CUE = re.compile(rf"(?:(?<=\n\n).+\n|^[ \t]*\d+[ \t]*\n)?^{CUE_TIMES}.*\n?", re.M)
 COMMENT = re.compile(r"(?<=\n\n)(?:NOTE|STYLE|REGION)(?!\S).*(?:\n.+)*")
 VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")

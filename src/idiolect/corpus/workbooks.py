@@ -1,4 +1,8 @@
-"""The rows of Excel's and OpenDocument's workbooks. Each cell becomes text."""
+"""The rows of Excel's and OpenDocument's workbooks. Each cell becomes text.
+
+calamine reads an id that is shown as 007 as 7, a formula with no saved value as an empty cell, and
+none of an OpenDocument's merged cells.
+"""
 
 import io
 import re

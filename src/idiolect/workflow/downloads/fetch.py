@@ -1,4 +1,7 @@
-"""Fetching a source over HTTP or from npm, with retries, resuming where it broke off."""
+"""Fetching a source over HTTP or from npm, with retries, resuming where it broke off.
+
+pooch cannot resume, and `curl --continue-at` joins the halves of a file that has changed meanwhile.
+"""
 
 from __future__ import annotations
 
