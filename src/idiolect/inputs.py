@@ -18,7 +18,7 @@ from idiolect.corpus.authors import authors_by_path
 from idiolect.corpus.columns import AUTO, NoAuthorColumn, choose_columns, column_key, find_columns
 from idiolect.corpus.decoding import well_formed
 from idiolect.corpus.formats import table as tables
-from idiolect.corpus.texts import read_texts
+from idiolect.corpus.texts import read_documents, read_texts
 from idiolect.errors import IdiolectError, nearest, option, printable
 from idiolect.files import files_under
 from idiolect.frames import read_frame
@@ -169,7 +169,7 @@ def labelled(texts: Texts, encoding: str | None = None) -> list[tuple[str, str]]
     Within a list or a dict, a string is always a text and a file has to be a `Path`.
     """
     if (path := as_path(texts)) and not _is_table(existing(str(path), "the text")):
-        return [(printable(str(path)), text) for text in read_texts([path], encoding)]
+        return read_documents([path], encoding)
     found = []
     for name, own in _items(texts, encoding):
         if isinstance(own, str):

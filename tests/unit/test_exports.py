@@ -364,7 +364,7 @@ def test_what_whatsapp_writes_itself_on_an_iphone(tmp_path):
 
 def test_the_order_of_a_chats_dates_is_asked_for_or_taken_from_other_chats(tmp_path):
     short = {"a.txt": "05/11/2021, 12:00 - fern: one\n"}
-    with pytest.raises(IdiolectError, match=r"day or its month first.*--date-order"):
+    with pytest.raises(IdiolectError, match=r"day or its month first.*date_order"):
         read(tmp_path, short)
     assert read(tmp_path, short, "--date-order", "mdy").corpus["time"][0].month == 5
     both = short | {"b.txt": "13/11/2021, 12:00 - moss: two\n"}

@@ -164,8 +164,8 @@ def test_a_comment_above_json_lines_is_counted(tmp_path, above):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (delimited(header=[*HEADER[:3], "words"]), "no text column among.*words.*--text-column"),
-        (delimited(header=["who", *HEADER[1:]]), "no author column among: who.*--author-column"),
+        (delimited(header=[*HEADER[:3], "words"]), "no text column among.*words.*text_column"),
+        (delimited(header=["who", *HEADER[1:]]), "no author column among: who.*author_column"),
         (delimited(header=["user", "time", "text", "text"]), "names the column 'text' twice"),
         (delimited(header=["user", "time", "body", "content"]), "may be body or content"),
         (delimited(spelt("%d/%m/%Y")[1:]), "07/11/2021 may have its day or its month first"),

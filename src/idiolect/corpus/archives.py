@@ -263,7 +263,7 @@ class Members:
     def __init__(self, sources: Sequence[Path], include: Sequence[str] = ()) -> None:
         self.sources = sources
         self.include = include
-        self.current = sources[0]
+        self.current = self.location = sources[0]  # the open file, and the member within it
         self.passed_over: dict[str, str | None] = {}  # each file, and its kind
         self._remarks: dict[str, dict[str, None]] = {}  # each with the files that it is about
 
@@ -272,8 +272,10 @@ class Members:
             for file in files_under(source):
                 self.current = file
                 path = file.absolute().relative_to(source.absolute().parent).as_posix()
+                depth = len(path.split("/"))
                 with io.BufferedReader(io.FileIO(str(file)), BUFFER_BYTES) as stream:
                     for member in _unpack(Member(path, stream, Expansion(stream))):
+                        self.location = file.joinpath(*member.path.split("/")[depth:])
                         if self._included(member.path):
                             yield member
                         else:

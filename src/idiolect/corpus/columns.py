@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from idiolect.errors import IdiolectError, nearest
+from idiolect.errors import IdiolectError, nearest, option
 
 AUTO = "auto"
 Cells = list[str]
@@ -66,8 +66,13 @@ def is_header(cells: Cells, columns: Columns) -> bool:
     )
 
 
+def column_option(field: str) -> str:
+    """For a message. A study's key is not spelt as the flag and the keyword are."""
+    return f"{option(f'{field}_column')} (`columns.{field}` in a study)"
+
+
 def _advice(field: str) -> str:
-    return f"Name it with --{field}-column, or `columns.{field}` in a study."
+    return f"Name it with {column_option(field)}."
 
 
 def no_header(rows: Iterable[Cells], columns: Columns, where: str) -> IdiolectError:

@@ -13,7 +13,7 @@ from typing import cast
 from babel.dates import get_day_names, get_month_names
 from dateutil import parser
 
-from idiolect.errors import IdiolectError
+from idiolect.errors import IdiolectError, option
 
 LANGUAGES = (
     *("ca", "cs", "da", "de", "el", "en", "es", "et", "fi", "fr", "hr", "hu", "id", "is"),
@@ -55,7 +55,6 @@ YEAR_LAST = re.compile(
 PARTS = ("first", "second", "last")
 FILLERS = re.compile(r"(?i)\b(?:uhr|um|klo?|às?|a las|alle|ore|om|uur|godz|h)\b\.?|[()\[\]|@]")
 EXCEL_EPOCH, UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
-ADVICE = ", or leave the times out with --time-column none (`columns.time: null` in a study)"
 DATE_ORDERS = {"dmy": "day", "mdy": "month", "ymd": "year"}  # and what each has first
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by their digits
 
@@ -90,7 +89,7 @@ def _has_year_first(matches: list[re.Match[str]], advice: str) -> bool:
     ):
         raise IdiolectError(
             f"The date {matches[0][0]} may have its year first or last. Say which with "
-            f"--date-order ymd, dmy or mdy (`date_order` in a study){advice}."
+            f"{option('date_order')} ymd, dmy or mdy{advice}."
         )
     return False
 
@@ -111,7 +110,7 @@ def is_index(values: Iterable[str]) -> bool:
     return len(numbers) == len(given) and bool(small) and max(numbers) < 1e7
 
 
-def infer_order(values: Iterable[str], advice: str = ADVICE) -> str:
+def infer_order(values: Iterable[str], advice: str = "") -> str:
     """One of `DATE_ORDERS`, from a column's dates that can be read one way only."""
     days = {match.group("mark", *PARTS): match for match in map(YEAR_LAST.match, values) if match}
     if _has_year_first([*days.values()], advice):
@@ -138,7 +137,7 @@ def infer_order(values: Iterable[str], advice: str = ADVICE) -> str:
             return fitting[0]
         raise IdiolectError(
             f"The date {shown['either']} may have its day or its month first. Say which with "
-            f"--date-order dmy or mdy (`date_order` in a study){advice}."
+            f"{option('date_order')} dmy or mdy{advice}."
         )
     return "mdy" if "mdy" in shown else "dmy"
 
@@ -200,7 +199,7 @@ def _parse(written: str, order: Callable[[], str]) -> datetime:
 
 
 def parse_time(
-    written: str, order: Callable[[], str], where: str, advice: str = ADVICE
+    written: str, order: Callable[[], str], where: str, advice: str = ""
 ) -> datetime | None:
     """In UTC. `order` is asked only for a date that needs it."""
     if written.lower() in MISSING:

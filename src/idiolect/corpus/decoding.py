@@ -10,7 +10,7 @@ from itertools import islice
 from typing import IO
 
 from idiolect.corpus.limits import LONGEST_RECORD, bounded_lines
-from idiolect.errors import IdiolectError
+from idiolect.errors import IdiolectError, option
 
 BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -144,5 +144,5 @@ class TextLines:
         except (LookupError, UnicodeError) as error:
             raise IdiolectError(
                 f"{self.where} cannot be read as {self.encoding}: {error}. Save it as UTF-8, or "
-                "name its encoding with --encoding (`encoding` in a study)."
+                f"name its encoding with {option('encoding')}."
             ) from None

@@ -76,7 +76,7 @@ class Export:
                 row[name] = None if isinstance(value, dict | list) else as_text(value) or None
         if len(row["text"] or "") > LONGEST_RECORD:
             raise too_long(member.path)
-        time = parse_time(row["time"] or "", lambda: "dmy", member.path, advice="")
+        time = parse_time(row["time"] or "", lambda: "dmy", member.path)
         return row | {"time": time, "dropped": self.dropped(record)}
 
     def read(

@@ -122,7 +122,15 @@ def _described(
         return {}
     keys = [*map(column_key, header)]
     fields = _fields(["" if number == place else name for number, name in enumerate(header)])
-    order = cache(lambda: infer_order((row[fields["time"]] for row in listed), f" in {where}"))
+
+    @cache
+    def order() -> str:
+        with suppress(IdiolectError):  # its advice is an option that only tables and chats have
+            return infer_order(row[fields["time"]] for row in listed)
+        raise IdiolectError(
+            f"The dates in {where} do not show which number is the day. Write them as 2021-11-07."
+        )
+
     described: Described = {}
     for row in listed:
         given: dict[str, Any] = {
@@ -133,7 +141,7 @@ def _described(
             year = YEAR.fullmatch(written)
             is_undated = written.lower() in MISSING | {"?", "n.d.", "s.d."}
             given["time"] = (
-                None if is_undated else parse_time(year[1] if year else written, order, where, "")
+                None if is_undated else parse_time(year[1] if year else written, order, where)
             )
         if not (path := _file_named(row[place], files, where)):
             members.remark(f"no file for some rows of {where}", row[place] or "an empty name")

@@ -18,7 +18,7 @@ from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
 from idiolect.corpus.words import CONTROLS, NOT_BY_SPACES
-from idiolect.errors import IdiolectError, Unsupported
+from idiolect.errors import IdiolectError, Unsupported, option
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
 
@@ -128,7 +128,8 @@ def read_records(
             unread = f" It has {members.first_passed_over()}." if members.passed_over else ""
             raise IdiolectError(
                 f"{', '.join(map(str, sources))} gave {total} records, and none with an author "
-                f"and a text in the {source_format} format.{unread} Check `format` and `include`."
+                f"and a text in the {source_format} format.{unread} Check {option('format')}"
+                f"{' and `include`' * bool(include)}."
             )
     log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]).translate(ESCAPED))
     return members.remarks

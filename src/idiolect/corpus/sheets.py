@@ -15,6 +15,7 @@ from idiolect.corpus.columns import (
     bare,
     choose_columns,
     column_key,
+    column_option,
     is_header,
     no_header,
 )
@@ -143,7 +144,7 @@ def _with_sound_authors(table: Table, named: bool, members: Members) -> Table:
             raise IdiolectError(
                 f"In {table.where} the ids of the column '{keys[place]}' were rounded, as a "
                 f"spreadsheet does ({example}), so different people may share one. Export it again "
-                "with that column as text, or name another with --author-column."
+                f"with that column as text, or name another with {column_option('author')}."
             )
 
     if "author_id" in fields and (named or bare(keys[fields["author"]]).endswith(HANDLES)):

@@ -8,17 +8,28 @@ from idiolect.config.checks import existing
 from idiolect.corpus.archives import X_ARCHIVE, Members
 from idiolect.corpus.formats import folders
 from idiolect.corpus.reading import frames_from
-from idiolect.corpus.records import conform
+from idiolect.corpus.records import frames_of
 from idiolect.errors import IdiolectError, printable
 
 log = logging.getLogger(__name__)
 
 
-def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
-    """Text files, documents, mail, or folders of either. Of mail, only what its sender wrote."""
+def read_documents(paths: Sequence[Path], encoding: str | None) -> list[tuple[str, str]]:
+    """Text files, documents, mail, or folders of either. Each text follows the name of its file.
+
+    Of mail, only what its sender wrote.
+    """
     members = Members([existing(str(path), "the text") for path in paths])
-    frames = frames_from(members, lambda files: folders.read(files, encoding))
-    texts = [text for frame in frames for text in folders.clean(conform(frame)) if text]
+    rows = (
+        row | {"document": printable(str(members.location))}
+        for row in folders.rows_of(members, encoding)
+    )
+    texts = [
+        (name, text)
+        for frame in frames_from(members, lambda _: frames_of(rows))
+        for name, text in zip(frame["document"], folders.clean(frame), strict=True)
+        if text
+    ]
     if part := next((path for path, kind in members.passed_over.items() if kind == X_ARCHIVE), ""):
         raise IdiolectError(
             f"{part} is {X_ARCHIVE}, which is a corpus and not a text. Write out its tweets with "
@@ -32,3 +43,7 @@ def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
     for remark in members.remarks:
         log.warning("Warning: %s", printable(remark))
     return texts
+
+
+def read_texts(paths: Sequence[Path], encoding: str | None) -> list[str]:
+    return [text for _, text in read_documents(paths, encoding)]

@@ -38,7 +38,7 @@ def _folder_of(member: Member) -> str:
 
 
 def _time(written: object, where: str) -> datetime | None:
-    time = parse_time(str(written or ""), lambda: "dmy", where, advice="")
+    time = parse_time(str(written or ""), lambda: "dmy", where)
     return time and time.replace(microsecond=0)
 
 

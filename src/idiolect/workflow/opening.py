@@ -17,7 +17,6 @@ from idiolect.corpus.database import Limits
 from idiolect.corpus.formats.detection import detect_format
 from idiolect.corpus.funnel import Funnel
 from idiolect.corpus.reading import read_records
-from idiolect.corpus.texts import read_texts as read_texts
 from idiolect.workflow.installation import built_in_studies, planned
 from idiolect.workflow.plan import Corpus
 
@@ -55,7 +54,7 @@ def _entry(path: Path, options: Mapping[str, Any]) -> dict[str, Any]:
 @contextmanager
 def opened(location: Path, options: Mapping[str, Any]) -> Iterator[Opened]:
     """Read and cleaned exactly as a study would. `options` are named as the flags are."""
-    path = existing(str(location), "CORPUS").resolve()
+    path = existing(str(location), "the corpus").resolve()
     name = plain(path.name.partition(".")[0]).lstrip("_-") or "corpus"
     name += "-corpus" * (name in built_in_studies())
     # Seeds come from a fixed name, so that renaming the file changes no result.

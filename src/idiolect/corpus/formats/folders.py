@@ -107,7 +107,7 @@ def _turns(
         yield {"document": member.path}
 
 
-def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
+def rows_of(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     paths = _text_paths(members)
     described, tables = read_metadata(members, paths, encoding)
     authors = authors_by_path(paths)
@@ -130,7 +130,7 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
 
 
 def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:
-    return frames_of(_rows(members, encoding))
+    return frames_of(rows_of(members, encoding))
 
 
 def clean(records: pl.DataFrame) -> pl.Series:

@@ -23,7 +23,7 @@ from idiolect.corpus.markup import (
 )
 from idiolect.corpus.records import frames_of
 from idiolect.corpus.sheets import TABLE_NAME, Table, is_json, tables_in
-from idiolect.errors import IdiolectError, nearest
+from idiolect.errors import IdiolectError, nearest, option
 
 MOST_MISFITS = 0.2  # of a table's rows; more, and the rows that do fit cannot be trusted
 # Column names here are bare: in lower case and without punctuation.
@@ -104,15 +104,21 @@ def _reader(table: Table, auto_text: bool) -> Callable[[Cells], dict[str, Any]]:
 def _records(
     members: Members, columns: Columns, encoding: str | None, date_order: str | None
 ) -> Iterator[dict[str, Any]]:
+    advice = (
+        f", or leave the times out with {option('time_column')} none "
+        "(`columns.time: null` in a study)"
+    )
+
     @cache
     def order() -> str:
         again = tables_in(Members(members.sources, members.include), columns, encoding)
-        found = date_order or infer_order(
+        times = (
             row[table.fields["time"]]
             for table in again
             if "time" in table.fields
             for row in filter(None, table.rows)
         )
+        found = date_order or infer_order(times, advice)
         members.remark(f"dates have the {DATE_ORDERS[found]} first")
         return found
 
@@ -136,7 +142,8 @@ def _records(
             record = record_of(row)
             if "author" not in table.fields:  # each unsigned text stands for itself
                 record["author"] = f"row {next(unsigned)}"
-            yield record | {"time": parse_time(record.get("time") or "", order, table.where)}
+            time = parse_time(record.get("time") or "", order, table.where, advice)
+            yield record | {"time": time}
         if misfits > max(1, MOST_MISFITS * rows):
             raise IdiolectError(
                 f"{misfits} of the {rows} rows of {table.where} do not fit its header. A text "

@@ -146,7 +146,7 @@ def _date_orders(members: Members, encoding: str | None) -> dict[str, str]:
 
     @cache
     def of_all() -> str:
-        return infer_order((date for listed in dates.values() for date in listed), advice="")
+        return infer_order(date for listed in dates.values() for date in listed)
 
     orders = {}
     for path, listed in dates.items():
@@ -162,7 +162,7 @@ def _rows(members: Members, encoding: str | None, order: str | None) -> Iterator
 
     @cache
     def day(date: str, path: str) -> datetime | None:
-        return parse_time(date, lambda: order or orders[path], path, advice="")
+        return parse_time(date, lambda: order or orders[path], path)
 
     for member in members.where(_layout):
         path, lines = PurePosixPath(member.path), member.lines(encoding)
