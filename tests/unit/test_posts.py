@@ -85,6 +85,9 @@ TREES = {
         post("fern", "one", a=[{"user": {"name": "moss"}, "text": "two", "b": [LAST]}])
     ],
     "by id": post("fern", "one", replies={"7": post("moss", "two", answer=LAST)}, parent=CITED),
+    "one by its id": [
+        post("fern", "one", a={"c2": post("moss", "two", a={"c3": LAST})}, b={"post": CITED})
+    ],
     "beside its post": {"post": post("fern", "one"), "a": [post("moss", "two", a=[LAST])]},
     "reddit": [
         listing({"author": "fern", "selftext": "one"} | ON_REDDIT),
@@ -145,6 +148,13 @@ def times_in(tmp_path, times, *flags):
         "05/06/2021 at 2:30 pm",
         "05/06/2021 15:30:00.000 +01:00",
         "14:30 2021-06-05",
+        "14.30 2021-06-05",
+        "2:30 PM · Jun 5, 2021",
+        "14:30, 5 June 2021 (UTC)",
+        "samedi 5 juin 2021 à 14:30",
+        "5 de jun. de 2021, 14:30",
+        "Sat, 5 Jun 2021 16:30:00 +0200 (CEST)",
+        "Sat Jun 05 2021 16:30:00 GMT+0200 (Central European Summer Time)",
     ],
 )
 def test_what_stands_around_a_date_does_not_change_its_order(tmp_path, written):
@@ -186,6 +196,10 @@ def test_an_index_is_no_time(tmp_path):
         "١٣\u200f/١١\u200f/٢٠٢١، ٩:٢٥ م - ",
         "Nov 13, 2021, 9:25\u202fPM - ",
         "13/11/2021, 21:25:00: ",
+        "13/11/2021, 21h25 - ",
+        "13/11/2564 21:25 - ",
+        "13 de nov. de 2021 21:25 - ",
+        "13-Nov-2021 21:25 - ",
     ],
 )
 def test_whatsapps_ways_to_write_a_time(tmp_path, stamp):
@@ -193,3 +207,60 @@ def test_whatsapps_ways_to_write_a_time(tmp_path, stamp):
     found = read(tmp_path, {"a.txt": f"{stamp}fern: one: 1\n{stamp}moss: two\n{plan}\n"})
     assert found.texts == [("fern", "one: 1"), ("moss", f"two\n{plan}")]
     assert found.rows("time") == [(datetime(2021, 11, 13, 21, 25),)] * 2
+
+
+def test_another_calendars_date_is_not_taken_for_ours(tmp_path):
+    found = read(tmp_path, {"a.txt": "1400/8/22, 21:25 - fern: one\n"})
+    assert found.rows("time") == [(None,)]
+    assert "calendar are not used (a.txt)" in "".join(found.remarks)
+
+
+@pytest.mark.parametrize("times", [["0:01", "00:01:05.5"], [-1, 1], [3001, 3002]])
+def test_a_recordings_clock_is_no_time(tmp_path, times):
+    assert times_in(tmp_path, times).rows("time") == [(None,), (None,)]
+
+
+def wrapped_tree(wrap, depth):
+    tree = []
+    for level in reversed(range(depth)):
+        tree = [wrap(f"a{level}", f"at {level}") | {"replies": tree}]
+    return {"thread": tree[0]}
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda author, text: {"comment": post(author, text)},
+        lambda author, text: {"post": {"author": {"handle": author}, "record": {"text": text}}},
+    ],
+    ids=["beside its replies", "bluesky"],
+)
+def test_a_tree_of_wrapped_comments_is_read_from_its_root_to_its_end(tmp_path, wrap):
+    found = read(tmp_path, {"a.json": wrapped_tree(wrap, 30)})
+    assert found.texts == [(f"a{level}", f"at {level}") for level in range(30)]
+
+
+def test_a_tree_that_is_too_deep_is_refused(tmp_path):
+    opening = '{"comment": {"author": "fern", "body": "one"}, "replies": ['
+    with pytest.raises(IdiolectError, match=r"a\.json is"):
+        read(tmp_path, {"a.json": opening * 600 + "]}" * 600})
+
+
+def test_a_paragraph_that_is_not_closed(tmp_path):
+    posts = [{"by": "fern", "text": "one<p>two"}, {"by": "moss", "text": "<p>a</p><p>b</p>"}]
+    assert read(tmp_path, {"a.json": posts}).texts == [("fern", "one\ntwo"), ("moss", "a\nb")]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        '"author" "time" "text"\n"1" "fern" 2021-11-13 12:00:00 "caf<U+00E9>"\n"2" NA NA "b"',
+        '"","author","time","text"\n"1","fern",2021-11-13 12:00:00,"café"\n"2",NA,NA,"b\\"',
+        "author\ttime\ttext\na\tfern\t2021-11-13 12:00:00\tcafé\nb\t\t\tb\n",
+    ],
+    ids=["write.table", "write.csv", "unquoted"],
+)
+def test_rs_times_row_names_and_missing_values(tmp_path, table):
+    found = read(tmp_path, {"a.txt": table})
+    assert found.rows("author", "time", "text") == [("fern", datetime(2021, 11, 13, 12), "café")]
+    assert found.dropped == {"no author": 1}

@@ -16,12 +16,12 @@ USUAL_NAMES = {
     "author_username user handle member_name speaker speaker_name writer sender from author_id "
     "user_id speaker_id reviewerid reviewer poster account name from_name sender_name from_id "
     "sender_id user_login author_login author_handle account_acct owner_display_name owner_user_id "
-    "author_display_name",
+    "author_display_name owner_username by",
     "text": "text body content full_text tweet tweet_text message comment post speech reviewtext "
     "review_text review utterance essay selftext text_original text_display",
     "domain": "domain subreddit forum category genre topic channel",
-    "time": "time created_at created_utc timestamp datetime date sitting_date created published "
-    "posted posted_at unixreviewtime year published_at",
+    "time": "time_parsed time created_at created_utc timestamp datetime date sitting_date created "
+    "published posted posted_at unixreviewtime year published_at created_time creation_date",
     "thread": "thread thread_id conversation_id link_id document document_id doc_id",
     "item": "item item_id product product_id asin",
     "price": "price",

@@ -8,7 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import product
-from typing import cast
+from typing import Literal, cast
 
 from babel.dates import get_day_names, get_month_names
 from dateutil import parser
@@ -22,13 +22,13 @@ LANGUAGES = (
 
 
 @cache
-def month_names() -> dict[str, int]:
+def month_names(width: Literal["wide", "abbreviated"] = "wide") -> dict[str, int]:
     meanings = defaultdict(set)
     for language in LANGUAGES:
-        in_dates = get_month_names("wide", "format", language)
-        alone = get_month_names("wide", "stand-alone", language)
+        in_dates = get_month_names(width, "format", language)
+        alone = get_month_names(width, "stand-alone", language)
         for number, name in [*in_dates.items(), *alone.items()]:
-            meanings[name.casefold()].add(number)
+            meanings[name.casefold().rstrip(".")].add(number)
     # `listopad` is October in Croatian and November in Polish: better no date than a wrong one.
     return {name: min(numbers) for name, numbers in meanings.items() if len(numbers) == 1}
 
@@ -53,7 +53,11 @@ YEAR_LAST = re.compile(
     re.S,
 )
 PARTS = ("first", "second", "last")
-FILLERS = re.compile(r"(?i)\b(?:uhr|um|klo?|às?|a las|alle|ore|om|uur|godz|h)\b\.?|[()\[\]|@]")
+FILLERS = re.compile(
+    r"(?i)\b(?:uhr|um|klo?|às?|a las|alle|ore|om|uur|godz|h|de|le)\b\.?|[()\[\]|@·]"
+)
+# dateutil would take GMT+0100 for an hour behind, as POSIX does and JavaScript does not.
+ZONE_BESIDE_OFFSET = r"(?:GMT|UTC)(?=[+-]\d)|(?<=[+-]\d{4}) \([\w ]+\)$"
 EXCEL_EPOCH, UNIX_EPOCH = datetime(1899, 12, 30), datetime(1970, 1, 1)
 DATE_ORDERS = {"dmy": "day", "mdy": "month", "ymd": "year"}  # and what each has first
 COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by their digits
@@ -103,11 +107,13 @@ def _fits_its_weekday(match: re.Match[str], order: str) -> bool:
 
 
 def is_index(values: Iterable[str]) -> bool:
-    """Whether a column holds only numbers, of which some are too small to be a year."""
+    """Whether a column holds only clock readings, or only numbers of which some can be no year."""
     given = [value for value in values if value.lower() not in MISSING]
-    numbers = [float(value) for value in given if re.fullmatch(r"\d+(\.\d+)?", value)]
-    small = {number for number in numbers if number < 1000}
-    return len(numbers) == len(given) and bool(small) and max(numbers) < 1e7
+    if given and all(re.fullmatch(r"\d+(:\d\d){1,2}([.,]\d+)?", value) for value in given):
+        return True
+    numbers = [float(value) for value in given if re.fullmatch(r"-?\d+(\.\d+)?", value)]
+    is_no_year = any(number < 1000 or 2100 < number < 10_000 for number in numbers)
+    return len(numbers) == len(given) and is_no_year and max(numbers) < 1e7
 
 
 def infer_order(values: Iterable[str], advice: str = "") -> str:
@@ -160,10 +166,15 @@ def _from_number(written: str) -> datetime:
 
 def _from_words(written: str) -> datetime:
     def in_english(word: re.Match[str]) -> str:
-        month = month_names().get(word[0].casefold())
-        return datetime(2000, month, 1).strftime(" %b ") if month else word[0]
+        name = word[1].casefold()
+        if month := month_names().get(name) or month_names("abbreviated").get(name):
+            return datetime(2000, month, 1).strftime(" %b ")
+        return " " if name in _weekdays() and word.start() == 0 else word[0]
 
-    english = re.sub(r"[^\W\d_]{3,}", in_english, written.replace("\u202f", " "))
+    written = re.sub(ZONE_BESIDE_OFFSET, "", written.replace("\u202f", " "))
+    english = re.sub(r"([^\W\d_]{2,}(?:-feira)?)\.?,?", in_english, written)
+    english = re.sub(rf"^{CLOCK}(?=\W+\d{{4}}\W\d\d?\W\d)", _with_colons, english)
+    english = FILLERS.sub(" ", english)
     with warnings.catch_warnings(action="ignore"):  # an unknown zone's name: a few hours' error
         one = parser.parse(english, default=datetime(2000, 1, 1))
         year_first = re.search(r"\d{4}\W+\d\d?\W+\d\d?(?![\d:])|\d{8}", english)
@@ -191,7 +202,7 @@ def _parse(written: str, order: Callable[[], str]) -> datetime:
         if not re.search(r"\d", rest):  # a weekday at most
             return date
         clock = re.sub(CLOCK, _with_colons, rest, count=1)
-        return _from_words(f"{date.date()} {FILLERS.sub(' ', clock)}")
+        return _from_words(f"{date.date()} {clock}")
     for parse in (datetime.fromisoformat, lambda text: datetime.strptime(text, TWITTER_TIME)):
         with suppress(ValueError):
             return parse(written)

@@ -59,11 +59,14 @@ GUTENBERG = (
     r"(?:prepared|produced)) (?:by|from)\b(?:[^\n]+\n)+)+",
 )
 # A blog's settings, in YAML or TOML. Prose between two rules does not begin with a key.
+KEY = r"""(?:\s*#.*\n)*\s*["']?[\w.:-]+["']?[ \t]*"""
 FRONT_MATTER = (
-    r"""\A\s*(?:---[ \t]*\n(?:\s*#.*\n)*\s*["']?[\w.-]+["']?[ \t]*:\s(?s:.*?)(?m:^)(?:---|\.\.\.)"""
-    r"""|\+\+\+[ \t]*\n(?:\s*#.*\n)*\s*(?:\[|["']?[\w.-]+["']?[ \t]*=)(?s:.*?)\n\+\+\+)"""
-    r"[ \t]*(?:\n|\z)"
+    r"\A\s*(?:---\n---|\+\+\+\n\+\+\+"
+    rf"|---(?:ya?ml|toml)?[ \t]*\n(?:{KEY}[:=]\s|(?:[\w -]{{1,30}}:.*\n)+{KEY}:\s)"
+    r"(?s:.*?)(?m:^)(?:---|\.\.\.)"
+    rf"|\+\+\+[ \t]*\n(?:{KEY}=|(?:\s*#.*\n)*\s*\[)(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)"
 )
+PRINTED_PAGE = r"\[[Pp]g\.? ?(?:\d{1,4}|[ivxlc]{1,8})\]"
 # The word boundary is ASCII's: Unicode's makes the search of a book fifty times slower.
 EDITORS_NOTE = (
     r"(?i) ?\[(?:(?:transcriber|editor|translator)\W{0,2}s?\W? notes?(?-u:\b)|illustration:|"
@@ -93,6 +96,7 @@ def strip_html(texts: pl.Series) -> pl.Series:
             lambda found: (
                 found.str.replace_all(QUOTED_OR_HIDDEN, "")
                 .str.replace_all(BREAKS, "\n")
+                .str.replace_all(r"(?i)([^\s>])<p>", "${1}\n")  # HTML need not close a paragraph
                 .str.replace_all(TAGS, "")
             ),
         )
@@ -152,5 +156,5 @@ def strip_publishers_matter(texts: pl.Series) -> pl.Series:
 
     # A note that is a paragraph takes its empty lines with it.
     notes = rf"(?m)^[ \t]*(?:{EDITORS_NOTE})[ \t]*\n+|{EDITORS_NOTE}"
-    texts = replace(texts, FRONT_MATTER, "")
+    texts = strip_asides(replace(replace(texts, FRONT_MATTER, ""), PRINTED_PAGE, set_aside("")))
     return replace(change_where(texts, "(?i)project gutenberg", strip), notes, "")

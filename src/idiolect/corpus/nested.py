@@ -41,20 +41,28 @@ def _flat(record: Flat, prefix: str = "", depth: int = 0) -> Flat:
     return flat
 
 
+def _folded(place: Place, above: Lineage) -> tuple[Place, Lineage]:
+    """A tree repeats its keys. Every round after the second counts as the second."""
+    for size in range(1, len(place) // 3 + 1):
+        if place[-3 * size :] == 3 * place[-size:]:
+            return place[:-size], above[: -2 * size] + above[-size:]
+    return place, above
+
+
 def _walk(
-    value: Any, stops: Collection[Place], place: Place = (), above: Lineage = (), depth: int = 0
+    value: Any, stops: Collection[Place], place: Place = (), above: Lineage = ()
 ) -> Iterator[tuple[Lineage, Any]]:
     """Each possible record, after its lineage. Those at `stops` are not looked into."""
-    if depth > DEEPEST:
+    if len(place) > DEEPEST:
         return
     if _is_collection(value):
         for entry in value.values() if isinstance(value, dict) else value:
-            yield from _walk(entry, stops, place, above, depth + 1)
+            yield from _walk(entry, stops, place, above)
     elif isinstance(value, dict):
         yield (lineage := (*above, (place, _flat(value)))), value
         for key, inner in value.items() if place not in stops else ():
             if isinstance(inner, dict | list):
-                yield from _walk(inner, stops, (*place, key), lineage, depth + 1)
+                yield from _walk(inner, stops, *_folded((*place, key), lineage))
     elif place in stops:
         yield (*above, (place, {})), value
 
@@ -112,15 +120,23 @@ def _layouts(samples: dict[Place, Flat], columns: Columns) -> dict[Place, Layout
     best = max(map(rank, found), default=None)
     chosen = {place: layout for place, layout in found.items() if rank(place) == best}
 
-    def own_keys(place: Place) -> tuple[object, ...]:
-        return tuple(_key_of(f, columns.get(f), place, samples[place]) for f in ("author", "text"))
+    def shape(place: Place) -> tuple[object, ...] | None:
+        """Where one entry of a list keeps its author and its text. None if it is unsigned."""
+        text = _key_of("text", columns.get("text"), place, samples[place])
+        for level in reversed(range(len(place) + 1)):
+            holder = place[:level]
+            if author := _key_of("author", columns.get("author"), holder, samples[holder]):
+                return author, place[level:], text
+            if holder and _is_collection(samples[holder[:-1]].get(holder[-1])):
+                break
+        return None
 
     # What opens a thread lies in no list, but has the same keys as its replies.
-    alike = {own_keys(place) for place in chosen if rank(place)[1]}
+    alike = {*map(shape, chosen)} - {None}
     return {
         place: layout
         for place, layout in found.items()
-        if place in chosen or (own_keys(place) in alike and not any(map(CITED.search, place)))
+        if place in chosen or (shape(place) in alike and not any(map(CITED.search, place)))
     }
 
 
@@ -157,7 +173,8 @@ def _reply_reader(layout: Layout, columns: Columns) -> Callable[[Any, Flat], Ite
                 if is_listed and (own := keys_of_reply(tuple(flat := _flat(value)))):
                     yield shared | {name: flat[key] for name, key in own.items()}
                     is_listed = False
-                is_listed = is_listed or (value is not record and _is_collection(value))
+                by_id = len(value) == 1 and any(map(str.isdigit, str(*value)))  # the only reply
+                is_listed = is_listed or (value is not record and (by_id or _is_collection(value)))
                 waiting += [
                     (inner, is_listed or bool(REPLIES.fullmatch(key)))
                     for key, inner in reversed(value.items())

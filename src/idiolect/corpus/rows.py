@@ -5,6 +5,7 @@ The dialect is the one that finds the header. DuckDB's sniffer and clevercsv tak
 """
 
 import csv
+import html
 import io
 import json
 import math
@@ -26,6 +27,8 @@ from idiolect.errors import IdiolectError
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 LINES_FOR_HEADER, LINES_FOR_QUOTING = 50, 2000
 SPACED_HEADER = re.compile(r'"[^"]*" "')
+BARE_CELL = re.compile(r"\bNA\b|(\d{4}-\d\d-\d\d \d\d:\d\d[\d:.]*)")
+SPELT_OUT = re.compile(r"<U\+(?!00[0-7])([\dA-F]{4})>|<U\+(000[1-9A-F][\dA-F]{4})>")
 
 
 def _header_line(lines: list[str], delimiter: str, is_header: Callable[[Cells], bool]) -> int:
@@ -47,20 +50,26 @@ def _is_unquoted(lines: list[str]) -> bool:
     )
 
 
-def _as_standard_csv(lines: Iterable[str]) -> Iterator[str]:
-    """R's `write.table` puts a backslash before a quotation mark, and a bare NA for no value."""
+def _as_standard_csv(lines: Iterable[str], escapes: bool = True) -> Iterator[str]:
+    """R's `write.table` puts a backslash before a quotation mark, and a bare NA for no value.
+
+    It leaves a time unquoted for all its space, and on Windows it spells out foreign letters.
+    """
     within = 0  # a quoted cell
     for line in lines:
-        pieces = line.replace('\\"', '""').split('"')
-        pieces[within::2] = [re.sub(r"\bNA\b", '""', piece) for piece in pieces[within::2]]
+        pieces = (line.replace('\\"', '""') if escapes else line).split('"')
+        pieces[within::2] = [BARE_CELL.sub(r'"\1"', piece) for piece in pieces[within::2]]
         within = (within + len(pieces) - 1) % 2
-        yield '"'.join(pieces)
+        yield SPELT_OUT.sub(
+            lambda code: html.unescape(f"&#x{code[1] or code[2]};"), '"'.join(pieces)
+        )
 
 
 def _has_row_names(lines: list[str], delimiter: str) -> bool:
     """R's `write.table` gives them no heading, so that each row is a cell longer than the header.
 
-    So is a row with a stray comma, but that is neither quoted nor numbered.
+    So is a row with a stray comma, but that is neither quoted nor numbered, and tabs do
+    not stray into every row.
     """
     is_quoted = "".join(lines[:1]).startswith('"')
     quote = '"' if is_quoted else None
@@ -68,7 +77,8 @@ def _has_row_names(lines: list[str], delimiter: str) -> bool:
     with suppress(csv.Error, ValueError):
         header, *rows = (row for row in islice(reader, LINES_FOR_HEADER) if "".join(row).strip())
         longer = [row for row in rows if len(row) == len(header) + 1]
-        names = {row[0] for row in longer if is_quoted or row[0].isdecimal()}
+        all_tabbed = delimiter == "\t" and len(longer) == len(rows) > 1
+        names = {row[0] for row in longer if is_quoted or all_tabbed or row[0].isdecimal()}
         beyond = max(place + 1 for place, name in enumerate(header) if name)
         return len(rows) / 2 <= len(longer) == len(names) and any(row[beyond] for row in longer)
     return False
@@ -114,8 +124,8 @@ def delimited_rows(
     escaped = re.search(rf'\\"[^"{delimiter}\r\n]', "".join(lines))
     is_quoted = "".join(lines[above : above + 1]).startswith('"')
     from_r = is_quoted and bool(named_rows or escaped or delimiter == " ")
-    if from_r:
-        body = _as_standard_csv(body)
+    if from_r or "".join(lines[above : above + 1]).startswith(f'""{delimiter}"'):  # `write.csv`
+        body = _as_standard_csv(body, escapes=from_r)
     unquoted = delimiter == "\t" and not from_r and _is_unquoted(lines[above:])
     quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     rows = _parsed(body, where, above, delimiter=delimiter, quoting=quoting)
@@ -140,12 +150,14 @@ def as_text(value: object) -> str:
     return decode(value) if isinstance(value, bytes) else well_formed(str(value))
 
 
-def unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
+def unless_damaged(
+    items: Iterator[Any], where: str, fault: type[Exception] = Exception
+) -> Iterator[Any]:
     try:
         yield from items
     except IdiolectError:
         raise
-    except Exception as error:  # their parsers raise a dozen kinds for a broken file
+    except fault as error:  # their parsers raise a dozen kinds for a broken file
         raise IdiolectError(f"{where} is damaged, or is no table: {error!r}.") from None
 
 

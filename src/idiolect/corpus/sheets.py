@@ -28,6 +28,7 @@ from idiolect.corpus.rows import (
     json_lines_of,
     json_values,
     parquet_records,
+    unless_damaged,
 )
 from idiolect.corpus.workbooks import UNSAVED, workbook_sheets
 from idiolect.errors import IdiolectError
@@ -87,11 +88,12 @@ def sheets_of(
         remark("read as Parquet")
     elif is_json(member):
         lines = json_lines_of(member, encoding)
-        yield member.path, record_rows(json_values(lines), columns, given)
+        rows = record_rows(json_values(lines), columns, given)
+        yield member.path, unless_damaged(rows, member.path, RecursionError)
         remark(f"read as JSON, {lines.encoding}")
     else:
-        rows, delimiter = delimited_rows(lines := member.lines(encoding), member.path, heads)
-        yield member.path, rows
+        cells, delimiter = delimited_rows(lines := member.lines(encoding), member.path, heads)
+        yield member.path, cells
         remark(f"read as text separated by {delimiter}, {lines.encoding}")
 
 
@@ -181,7 +183,7 @@ def _without_an_index_for_time(table: Table, members: Members) -> Table:
     fields, first = dict(table.fields), list(islice(table.rows, ROWS_FOR_IDS))
     if is_index([row[place] for row in first if row]):
         key = table.keys[fields.pop("time")]
-        members.remark(f"the numbers in {key} are no dates, and not used", table.where)
+        members.remark(f"the values in {key} are no dates, and not used", table.where)
     return Table(table.where, table.keys, fields, chain(first, table.rows))
 
 

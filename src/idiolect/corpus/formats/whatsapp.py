@@ -24,31 +24,20 @@ MARKS = "\u200e\u200f\ufeff"  # an iPhone puts the first before whatever it wrot
 GAP = rf"[\s{MARKS}]"
 DATE = (
     rf"(?P<date>\d{{1,4}}[{MARKS}]?[./年년-] ?\d\d?[{MARKS}]?[./月월-] ?\d{{1,4}}[日일]?"
-    r"|\d\d?\.? [^\W\d]{3,10}\.?,? \d{4}|[^\W\d]{3,10}\.? \d\d?, \d{4})\.?"
+    r"|\d\d?\.?[ -](?:de )?[^\W\d]{3,10}\.?,?[ -](?:de )?\d{4}|[^\W\d]{3,10}\.? \d\d?, \d{4})\.?"
 )
 # Words may come before the time, as in `klo 21.25` and `下午9:25`, and after it.
 CLOCK = (
-    r"(?P<before>(?:a las?|[^\d\s\[\]]{1,12})\s?)??(?P<hour>\d\d?)(?:[:.]|\sh\s)(?P<minute>\d\d)"
-    r"(?:(?:[:.]|\smin\s)(?P<second>\d\d))?(?P<after>\s?[^\W\d][^\d\]:,-]{0,20}?)?"
+    r"(?P<before>(?:a las?|\u0433\. \u0432|[^\d\s\[\]]{1,12})\s?)??"
+    r"(?P<hour>\d\d?)(?:[:.h]|\sh\s)(?P<minute>\d\d)(?:(?:[:.]|\smin\s)(?P<second>\d\d))?"
+    r"(?P<after>\s?[^\W\d][^\d\]:,-]{0,20}?)?"
 )
 STAMPS = (rf"{DATE}[,\u060c]?{GAP}+{CLOCK}", rf"{CLOCK}[,\u060c]?{GAP}+{DATE}")
 # An iPhone's and WhatsApp Web's, Android's, and an old iPhone's.
 FRAMES = (r"\[{}\]\s", r"{}\s[-\u2013]\s", r"{}:\s")
 LAYOUTS = [re.compile(f"[{MARKS}]*{frame.format(stamp)}") for frame in FRAMES for stamp in STAMPS]
-CLOCK_LANGUAGES = (
-    *LANGUAGES,
-    "ar",
-    "fa",
-    "he",
-    "hi",
-    "ja",
-    "ko",
-    "ms",
-    "th",
-    "vi",
-    "zh",
-    "zh_Hant",
-)
+MORE_LANGUAGES = ("ar", "fa", "he", "hi", "ja", "ko", "ms", "th", "vi", "zh", "zh_Hant")
+BUDDHIST_ERA = 543  # Thai phones count the years so
 # A notice can hold a colon too, but only after a quotation mark.
 SENDER = re.compile(r'([^:\n"\u201c\u201e\u00ab]{1,80}):(?:\s|$)')
 NOTICE = re.compile(
@@ -95,6 +84,7 @@ def _messages(member: Member, lines: TextLines) -> Iterator[tuple[re.Match[str],
 
 def _date(stamp: re.Match[str]) -> str:
     date = re.sub(r"\d", lambda digit: str(int(digit[0])), stamp["date"])  # from any script
+    date = re.sub(r"25[5-9]\d", lambda year: str(int(year[0]) - BUDDHIST_ERA), date)
     return re.sub(rf"[{MARKS}]|(?<=[./-]) (?=\d+(?:[./-]|$))", "", date)
 
 
@@ -107,7 +97,7 @@ def _day_periods() -> dict[str, str]:
     """What each word beside a time means: `am`, `pm`, `morning1`, `night1` and the like."""
     return {
         _letters(name): period
-        for language in reversed(CLOCK_LANGUAGES)
+        for language in reversed([*LANGUAGES, *MORE_LANGUAGES])
         for names in Locale.parse(language).day_periods["format"].values()
         for period, name in names.items()
         if len(_letters(name)) > 1 or not name.isascii()
@@ -162,6 +152,9 @@ def _rows(members: Members, encoding: str | None, order: str | None) -> Iterator
 
     @cache
     def day(date: str, path: str) -> datetime | None:
+        if re.search(r"1[34]\d\d", date):
+            members.remark("dates in the Persian or the Islamic calendar are not used", path)
+            return None
         return parse_time(date, lambda: order or orders[path], path)
 
     for member in members.where(_layout):
