@@ -53,6 +53,7 @@ SPOKEN = {
     "a.vtt": vtt("<v fern>one", "two.</v>\n<v.loud moss>three.", "<v fern>four."),
     "zoom.vtt": vtt("fern: one", "fern: two.", "moss: three.", "fern: four."),
     "a.cha": CHAT,
+    "no-beginning.cha": CHAT.replace("@Begin\n", ""),
     "a.conllu": "".join(
         f"# speaker = {who}\n{token(1, word)}\n"
         for who, word in [("fern", "one"), ("fern", "two."), ("moss", "three."), ("fern", "four.")]
@@ -124,9 +125,13 @@ def test_a_documents_dtd_is_not_opened(tmp_path):
         "<w>Tall </w><c>(</c><w>reeds</w><c>)</c><c>, </c><w>so</w>",
         "<w>Tall</w> (re-\n<pb break='no'/><fw>7</fw>\n<lb/>eds), so",
         "<hi>Ta¬</hi>\n<cb break='no'/>ll (re<pc>-</pc><note>a</note><lb break='no'/>eds), so",
+        "<w>Tall</w> <pc>(</pc> <w>reeds</w> <pc>)</pc> <pc>,</pc> <w>so</w>",
+        "<w>Ta</w>\n<w>ll</w>\n<c> </c>\n<w>(reeds),</w>\n<c> </c>\n<w>so</w>",
+        "<s>Tall</s><s>(re<lb type='inWord'/>eds), so</s>",
+        "Tall (<choice>\n<orig>reeds</orig>\n<reg>a</reg>\n</choice>), so",
         "<sp who='#a'><speaker>Moss</speaker><l>Tall (reeds), so</l></sp>",
     ],
-    ids=["joins", "a token a line", "spaces within", "page", "column", "play"],
+    ids=["joins", "a token a line", "spaces within", "page", "column", *"abcd", "play"],
 )
 def test_tokens_and_divided_words(tmp_path, body):
     document = tei(by("<author>fern</author>"), f"<p>{body}</p>")
@@ -139,3 +144,37 @@ def test_a_novel_is_dated_by_its_first_edition(tmp_path, date):
     sources = f"<sourceDesc>{later}<bibl type='firstEdition'>{date}</bibl></sourceDesc>"
     found = read(tmp_path, {"a.xml": tei(by("<author>fern</author>") + sources, "one")})
     assert found.corpus["time"].dt.year().to_list() == [1864]
+
+
+def test_speakers_who_are_named_only_as_they_begin(tmp_path):
+    cues = vtt("Fern: one", "and so: two", "Moss: three", "more", "Fern: four")
+    expected = [("Fern", "one and so: two"), ("Moss", "three more"), ("Fern", "four")]
+    assert read(tmp_path, {"a.vtt": cues}).texts == expected
+
+
+def test_captions_for_the_deaf(tmp_path):
+    cues = vtt("One (DOOR SLAMS)", "MAN: two (or so)", "♪ la la", "{y:i}three\\Nfour")
+    found = read(tmp_path, {"fern/a.vtt": cues, "moss/b.vtt": vtt("<v Narrator>five")})
+    assert found.texts == [("fern", "One two (or so) three four"), ("moss", "five")]
+
+
+def test_a_role_is_no_name(tmp_path):
+    chat = "@Begin\n@Participants:\tMOT Mother Mother, CHI Target_Child\n*MOT:\ta{0}\n*CHI:\tb{0}\n"
+    found = read(tmp_path, {f"{n}.cha": chat.format(n) for n in (1, 2)})
+    assert found.corpus["author"].n_unique() == 4
+
+
+def test_teis_groups_roles_and_names_in_place_of_pointers(tmp_path):
+    people = "<personGrp xml:id='all'/><role xml:id='chair'>{0}</role>"
+    turns = "<sp who='#all'>a{0}</sp><sp who='#chair'>b{0}</sp><sp who='A B' name='A B'>c{0}</sp>"
+    files = {f"{n}.xml": tei(people.format(n), turns.format(n)) for n in ("fern", "moss")}
+    authors = read(tmp_path, files).corpus["author"].to_list()
+    assert authors[1:3] + authors[4:] == ["fern", "A B", "moss", "A B"]
+    assert authors[0] != authors[3]
+
+
+def test_a_words_own_hyphen_stays_at_a_break(tmp_path):
+    body = "well<pc force='strong'>-</pc>\n<lb break='no'/>known"
+    assert (
+        read(tmp_path, {"a.xml": tei(by("<author>a</author>"), body)}).texts[0][1] == "well-known"
+    )

@@ -61,6 +61,7 @@ OLD_OFFICE, XML = "an old or locked Office file", "an XML file of an unknown kin
 PDF, X_ARCHIVE = "a PDF file", "a part of an X archive"
 SUBTITLES, CHAT, CONLLU = "a file of subtitles", "a CHAT transcript", "a CoNLL-U treebank"
 TRANSCRIPTS = (SUBTITLES, CHAT, CONLLU)
+TRANSCRIPTS_BY_NAME = {".cha": CHAT, ".conllu": CONLLU, ".conllup": CONLLU}
 CUE_TIMES = r"[ \t]*(?:\d+:)?\d\d?:\d\d?(?:[.,:]\d+)?[ \t]*-->[ \t]*\d+:\d"
 KINDS_BY_BYTES = {
     PARQUET: rb"PAR1",
@@ -149,7 +150,7 @@ class Member:
             if re.match(start, self.opening, re.I | re.S)
         )
         by_name = {".html": HTML, ".htm": HTML, ".xhtml": HTML, ".xml": XML}
-        found = next(by_text, None)
+        found = next(by_text, TRANSCRIPTS_BY_NAME.get(suffix))
         return by_name.get(suffix, found) if found != TEI else found
 
     @property

@@ -34,7 +34,8 @@ BEFORE_UNDERSCORE = re.compile(rf"((?:(?:{PARTICLES})_(?=[^\W\d_]))*[^_]+)_", re
 # What a transcript calls people in place of their names.
 PLACEHOLDER = re.compile(
     r"(?:speaker|spk|sp|sprecher(?:in)?|locuteur|hablante|participant|person|voice|interviewe[er]"
-    r"|respondent|informant|moderator|unknown|unidentified|int)(?:[ _-]?\d+|[ _-][a-z])?"
+    r"|respondent|informant|moderator|unknown|unidentified|int|narrator|host|guest)"
+    r"(?:[ _-]?\d+|[ _-][a-z])?"
     r"|[a-z][ _-]?\d{0,2}|\d{1,2}",
     re.I,
 )

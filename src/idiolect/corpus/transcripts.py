@@ -31,11 +31,15 @@ CUE = re.compile(rf"(?:(?<=\n\n).+\n|^[ \t]*\d+[ \t]*\n)?^{CUE_TIMES}.*\n?", re.
 COMMENT = re.compile(r"(?<=\n\n)(?:NOTE|STYLE|REGION)(?!\S).*(?:\n.+)*")
 VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s+([^<>]*)>")
 CUE_MARKUP = re.compile(
-    r"<rt>[^<>]*|</?(?:[biucsv]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<\d[\d:.]*>|\{\\[^{}]*\}", re.I
+    r"<rt>[^<>]*|</?(?:[biucsv]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<\d[\d:.]*>|\{(?:\\|[a-z]:)[^{}]*\}",
+    re.I,
 )
 LABEL = re.compile(r"\[?([^\W\d][^:\[\]\n]{0,40}?)\]?: +")  # as Zoom writes a speaker
 LABELLED = 0.9  # the share of cues that begin so, if those are speakers
-SOUND = re.compile(r"\[[^\[\]]*\]|♪[^♪]*♪")
+# Captions for the deaf put sounds, and who is speaking, in capitals.
+SOUND = re.compile(
+    r"\[[^\[\]]*\]|♪[^♪]*(?:♪|$)|\([A-Z][A-Z ,'-]{4,}\)|^[A-Z][A-Z .]{1,30}:(?= .*[a-z])"
+)
 NEW_SPEAKER = re.compile(r"^(?:>>+|[-\u2013](?![-\d]))\s*")
 
 
@@ -44,20 +48,29 @@ def _cues(text: str) -> list[str]:
     return CUE.split(COMMENT.sub("", text) if text.lstrip().startswith("WEBVTT") else text)[1:]
 
 
+def _speakers(cues: list[str]) -> set[str]:
+    """Nearly every cue names its speaker, or else a few who take turns are named as they begin."""
+    labels = [label[1] for label in map(LABEL.match, cues) if label]
+    if len(labels) > 1 and len(labels) >= LABELLED * len(cues):
+        return {*labels}
+    names = [label for label in labels if label.istitle() or label.isupper()]
+    take_turns = len(names) > len({*names}) > 1 and LABEL.match(cues[0])
+    return {*names} if take_turns else set()
+
+
 def _subtitles(text: str) -> Iterator[Turn]:
     cues = [cue for cue in map(str.strip, _cues(text)) if cue]
-    labels = [label[1] for label in map(LABEL.match, cues) if label]
-    is_labelled = len(labels) > 1 and len(labels) >= LABELLED * len(cues)
+    speakers = _speakers(cues)
     is_rolling = bool(re.search(r"<\d[\d:.]*><c>", text))  # YouTube shows each line twice
     speaker, last = None, None
     for cue in cues:
-        if is_labelled and (label := LABEL.match(cue)):
+        if (label := LABEL.match(cue)) and label[1] in speakers:
             speaker, cue = label[1], cue[label.end() :]
         for place, piece in enumerate(VOICE.split(cue)):
             if place % 2:
                 speaker = html.unescape(piece).strip()
                 continue
-            for line in html.unescape(CUE_MARKUP.sub("", piece)).split("\n"):
+            for line in html.unescape(CUE_MARKUP.sub("", piece)).replace("\\N", "\n").split("\n"):
                 if (line := NEW_SPEAKER.sub("", line.strip())) and not (
                     is_rolling and line == last
                 ):
@@ -85,7 +98,9 @@ def _chat(text: str) -> Iterator[Turn]:
     names, time = dict[str, str](), None
     for listed in re.findall(r"(?m)^@Participants:(.*)", text):
         people = map(str.split, listed.split(","))  # a code, perhaps a name, and a role
-        names |= {person[0]: person[1].replace("_", " ") for person in people if len(person) > 2}
+        names |= {
+            person[0]: person[1].replace("_", " ") for person in people if len({*person[1:]}) > 1
+        }
     if date := re.search(r"(?m)^@Date:\s*(\S+)", text):
         with suppress(ValueError):
             time = datetime.strptime(date[1], "%d-%b-%Y")

@@ -19,10 +19,11 @@ from idiolect.corpus.tei_text import running_text
 
 AUTHORS = ("{*}titleStmt/{*}author", "{*}correspAction[@type='sent']/{*}persName")
 AUTHORS_OF_SOURCE = "{*}sourceDesc//{*}author"
+SOURCES = ("firstEdition", "printSource", "unspecified")
 DATES = (
     *("{*}creation//{*}date", "{*}correspAction/{*}date", "{*}setting/{*}date"),
     "{*}recording/{*}date",
-    *(f"{{*}}sourceDesc//*[@type='{kind}']//{{*}}date" for kind in ("firstEdition", "printSource")),
+    *(f"{{*}}sourceDesc//*[@type='{kind}']//{{*}}date" for kind in SOURCES),
 )
 DATE = re.compile(r"(?<!\d)(\d{4})(?:-(0\d|1[0-2])(?!\d)(?:-(\d\d))?)?")
 UNKNOWN = re.compile(r"\W*(anon(ym\w*)?|unknown|unbekannt|inconnu)\W*", re.I)
@@ -36,7 +37,7 @@ def recognise(member: Member) -> bool:
 
 def _name(person: Element) -> str:
     whole = next(person.iter("{*}persName", "{*}name"), person)
-    if whole is person and name_of(person) == "person":
+    if whole is person and name_of(person) in ("person", "personGrp"):
         return ""  # it gives an age or a sex at most
     parts = [*whole.iter("{*}forename"), *whole.iter("{*}surname")]
     pieces = [part.text or "" for part in parts] if len(parts) > 1 else whole.itertext()
@@ -45,7 +46,8 @@ def _name(person: Element) -> str:
 
 def _people(holder: Element, where: str) -> dict[str, Person]:
     """By `xml:id`. That holds only within one file, so across files the name says who is who."""
-    names = {tag.get(XML_ID): _name(tag) for tag in holder.iter("{*}person") if tag.get(XML_ID)}
+    listed = holder.iter("{*}person", "{*}personGrp", "{*}role")
+    names = {tag.get(XML_ID): _name(tag) for tag in listed if tag.get(XML_ID)}
     bearers = Counter(names.values())
     return {
         id_: speaker(name, where)
@@ -87,8 +89,9 @@ def _turns(text: Element, names: tuple[str, ...]) -> Iterator[tuple[str, Element
         if next(turn.iterancestors(*names), None) is None:
             holders = (turn, *turn.iterancestors("{*}annotationBlock"))
             label = turn.findtext("{*}speaker", "").strip(" \n.:")
-            pointers = next(filter(None, (tag.get("who") for tag in holders)), "").split()
-            yield label if not pointers else pointers[0] if len(pointers) == 1 else "", turn
+            who = next(filter(None, (tag.get("who") for tag in holders)), "").strip()
+            is_name = "#" not in who and who in (turn.get("name"), label.partition(" (")[0])
+            yield label if not who else who if is_name or len(who.split()) == 1 else "", turn
 
 
 def _texts(member: Member, owner: str | None) -> Iterator[dict[str, Any]]:
