@@ -5,7 +5,7 @@ import pytest
 from idiolect.corpus.texts import read_texts
 from idiolect.errors import IdiolectError
 from support.documents import docx, open_document, pdf
-from support.sources import read, write_source
+from support.sources import read, write_source, zipped
 
 
 def text_in(tmp_path, name, content):
@@ -48,8 +48,9 @@ STYLES = (
         '<w:sdt><w:sdtPr><w:docPartObj><w:docPartGallery w:val="Table of Contents"/></w:docPartObj>'
         f"</w:sdtPr><w:sdtContent>{paragraph(run('Contents'))}</w:sdtContent></w:sdt>",
         paragraph(f"<w:sdt><w:sdtPr><w:showingPlcHdr/></w:sdtPr>{run('Type here')}</w:sdt>"),
+        paragraph(f"<w:hyperlink>{run('Roots')}{run('2', '<w:webHidden/>')}</w:hyperlink>"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_words_hidden_and_generated_text(tmp_path, other):
     shown = run("Two, ", '<w:vanish w:val="0"/>'), edge("begin", "REF a"), run("see 3"), edge("end")
@@ -70,6 +71,11 @@ def test_open_documents_hidden_text(tmp_path):
         '<span epub:type="pagebreak">7</span>',
         '<span role="doc-pagebreak">7</span>',
         '<span style="display: none">unseen</span>',
+        "<span hidden>unseen</span>",
+        '<a name="page7">[7]</a>',
+        '<sup class="versenum">5</sup>',
+        '<a class="fnanchor" href="#a">[1]</a>',
+        "[Pg 7]",
     ],
 )
 def test_a_pages_number_in_html(tmp_path, number):
@@ -82,6 +88,9 @@ def test_a_pages_number_in_html(tmp_path, number):
     [
         "---\ntitle: Roots: a note\ntags:\n  - a\n---\n\n",
         "\ufeff---\r\n# settings\r\ntitle: a\r\n...\r\n",
+        "---\n---\n",
+        "---yaml\nog:title: a\n---\n",
+        "---\nlast changed: 2020\ntitle: a\n---\n",
         '+++\ntitle = "a"\n[extra]\nb = 1\n+++\n',
     ],
 )
@@ -101,6 +110,8 @@ def test_prose_between_rules_is_no_front_matter(tmp_path):
         ("see [url=https://example.org]this[/url] [img]a.png[/img] here", "see this here"),
         ("one\n[quote]a[/quote]\ntwo\n[code]x[i] = 1[/code]", "one\ntwo"),
         ("[list]\n[*]one\n[*]two\n[/list]", "one\ntwo"),
+        ("[zitat]a[/zitat]one[br][glow=red,2]two[/glow]", "one\ntwo"),
+        ('<r><QUOTE author="a"><s>[quote=a]</s>b<e>[/quote]</e></QUOTE>mine</r>', "mine"),
         ("[s]he set a[i] [sic] [color=red]twice[/color]", "[s]he set a[i] [sic] twice"),
     ],
 )
@@ -203,3 +214,55 @@ def test_a_list_servers_own_messages_are_counted(tmp_path):
     senders = ["reeds-bounces@example.org", "a@example.org\nX-List-Administrivia: yes", "b@x.org"]
     found = read(tmp_path, {"inbox": "".join(message("one", f"From: {s}") for s in senders)})
     assert (found.texts, found.dropped) == ([("b@x.org", "one")], {"bots": 2})
+
+
+def test_an_open_documents_named_style_hides_text(tmp_path):
+    hint = '<style name="Hint"><text-properties display="none"/></style>'
+    own = '<style name="T1" parent-style-name="Hint"/>'
+    body = '<p>One<span style-name="Hint">a</span><span style-name="T1">b</span></p>'
+    parts = {"styles.xml": f"<a>{hint}</a>", "content.xml": f"<a>{own}<body>{body}</body></a>"}
+    content = zipped({"mimetype": "application/vnd.oasis.opendocument.text"} | parts)
+    assert text_in(tmp_path, "a.odt", content) == "One"
+
+
+def test_a_web_pages_contents_heads_and_footnotes(tmp_path):
+    page = (
+        '<html><body class="toc"><div title="header">On Reeds</div><p class="MsoToc1">Roots 2</p>'
+        '<p id="page7">He was 7.</p><div id="sdfootnote1"><p>1 theirs</p></div>'
+    )
+    assert text_in(tmp_path, "a.html", page) == "He was 7."
+
+
+@pytest.mark.parametrize(
+    "added",
+    [
+        [["Roots 11"], ["12 A BOOK"], ["Leaves 13"]],
+        [["Preface iv"], ["Preface v"], ["Preface vi"]],
+        [["IV"], ["V"], ["VI"]],
+        [[], ["Fern, essay 2"], []],
+        [["Roots . . . . . . 2", "Leaves ...... 3"], [], []],
+        [["5", "10", "15", "20"], ["25", "30", "35", "40"], []],
+    ],
+    ids=["chapters", "preface", "roman", "one head", "contents", "lines"],
+)
+def test_what_else_a_pdfs_pages_bear(tmp_path, added):
+    own = ["12 reeds stood in", "the pond, of which 7", "were tall."]
+    pages = [[*lines, line] for lines, line in zip(added, own, strict=True)]
+    assert text_in(tmp_path, "a.pdf", pdf(*pages)) == " ".join(own)
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Odoslané z iPhonu",
+        "Enviado do meu celular",
+        "Uzyskaj program Outlook dla systemu iOS",
+        "Ein Anhang wurde abgetrennt...\nURL: <https://example.org/attachments/2021/a.html>",
+        "HTML attachment scrubbed and removed",
+        "-\nTo unsubscribe, write to us",
+    ],
+)
+def test_what_a_device_or_a_list_adds_to_mail(tmp_path, ending):
+    head = "From: fern@example.org\nSubject: a\nContent-Type: text/plain; format=flowed; delsp=yes"
+    message = f"{head}\n\nWe met in Oslo,  \nNorway\n\n{ending}\n"
+    assert text_in(tmp_path, "a.eml", message) == "We met in Oslo, Norway"

@@ -39,7 +39,15 @@ HTML = {"br": "\n", "td": SPACE, "th": SPACE} | roles(
 PAGE_NUMBER = re.compile(
     r"(?i)(?:page?|pg|line)[-_]?(?:num|no\b|break)|(?<!\S)(?:pb|pn|pg|page|newpage|folio)(?!\S)"
 )
-PAGE_NUMBER_ATTRIBUTES = ("class", "role", "epub:type")
+# With a vaguer name, the element may hold nothing but the number.
+NUMBERING = re.compile(r"(?i)page|seite|(?<![a-z])(?:p[bg]|[lpv]num|verse[-_]?n|reference\b)")
+BARE_NUMBER = re.compile(r"(?i)\W*(?:(?:page|pg?|s)\.? ?)?\d{1,4}[rv]?\W*")
+# Tables of contents and footnotes, which are not read from a Word file either.
+APPARATUS = re.compile(
+    r"(?i)(?<!\S)(?:(?:mso|doc-)?toc\d*|table of contents\d+|(?:mso|doc-|sd)?footnote"
+    r"(?:s|\d*|anc|text|reference|-ref)|fnanchor|(?:doc-)?noteref)(?!\S)"
+)
+NAMING_ATTRIBUTES = ("class", "role", "epub:type")
 NOT_DISPLAYED = re.compile(r"(?i)display\s*:\s*none")
 LONGEST_PAGE_NUMBER = 24
 
@@ -111,13 +119,21 @@ def text_of(root: Element, role_of: Role) -> str:
     return text.replace(SPACE, " ").replace(CLOSE_ASIDE + OPEN_ASIDE, "").strip()
 
 
-def _is_page_number(element: Element) -> bool:
+def _is_editions(element: Element) -> bool:
     """A class such as `pagebreak` may also be that of a whole chapter, which starts a page."""
-    if not PAGE_NUMBER.search(" ".join(element.get(key, "") for key in PAGE_NUMBER_ATTRIBUTES)):
+    if "hidden" in element.attrib or NOT_DISPLAYED.search(element.get("style", "")):
+        return True
+    kinds = " ".join(element.get(key, "") for key in NAMING_ATTRIBUTES)
+    names = f"{kinds} {element.get('id', '')} {element.get('name', '')}"
+    is_margin = element.tag == "div" and element.get("title") in ("header", "footer")
+    # An anchor that a table of contents points to may be left open, and hold a chapter.
+    if is_margin or APPARATUS.search(names if element.tag == "div" else kinds):
+        return element.tag not in ("html", "body")
+    if not (PAGE_NUMBER.search(kinds) or NUMBERING.search(names)):
         return False
     text = "".join(islice(element.itertext(), LONGEST_PAGE_NUMBER)).strip()
-    is_number = re.search(r"(?i)\d|\b[ivxlc]+\W*$", text)
-    return len(text) <= LONGEST_PAGE_NUMBER and bool(is_number)
+    has_number = PAGE_NUMBER.search(kinds) and re.search(r"(?i)\d|\b[ivxlc]+\W*$", text)
+    return len(text) <= LONGEST_PAGE_NUMBER and bool(has_number or BARE_NUMBER.fullmatch(text))
 
 
 def html_text(page: str, where: str, more_roles: Mapping[str, str] | None = None) -> str:
@@ -134,8 +150,9 @@ def html_text(page: str, where: str, more_roles: Mapping[str, str] | None = None
         return ""
 
     def role_of(element: Element) -> str | None:
-        if _is_page_number(element) or NOT_DISPLAYED.search(element.get("style", "")):
-            return ASIDE
-        return known.get(f".{element.get('class')}") or known.get(element.tag)
+        role = known.get(f".{element.get('class')}") or known.get(element.tag)
+        if element.attrib and _is_editions(element):
+            return BLOCK_ASIDE if role in (BLOCK, BLOCK_ASIDE) else ASIDE
+        return role
 
     return text_of(root, role_of)

@@ -17,7 +17,7 @@ from idiolect.corpus.documents import (
 )
 from idiolect.errors import IdiolectError
 
-WORD = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"} | roles(
+WORD = {"br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t", "noBreakHyphen": "-"} | roles(
     block="p",
     verbatim="t",
     hidden="pPr rPr Fallback instrText delInstrText positionH positionV sizeRelH sizeRelV rt",
@@ -42,12 +42,14 @@ def open_document_role(element: Element) -> str | None:
     return OPEN_DOCUMENT.get(name_of(element))
 
 
-def _open_document_roles(root: Element) -> Role:
-    hidden_styles = {
-        attributes_of(look.getparent()).get("name", "")
-        for look in root.iter("{*}text-properties")
-        if attributes_of(look).get("display") == "none"
-    }
+def _open_document_roles(*parts: Element | None) -> Role:
+    styles = [style for part in parts if part is not None for style in part.iter("{*}style")]
+    hidden_styles: set[str] = set()
+    for style in styles:  # the named ones come first, and the others are based on them
+        given, look = attributes_of(style), style.find("{*}text-properties")
+        display = None if look is None else attributes_of(look).get("display")
+        if display == "none" or (not display and given.get("parent-style-name") in hidden_styles):
+            hidden_styles.add(given.get("name", ""))
 
     def role_of(element: Element) -> str | None:
         given = attributes_of(element)
@@ -122,7 +124,10 @@ def _word_roles(root: Element, listed_styles: list[Element]) -> Role:
                 return ASIDE if name_of(element.getparent()) == "p" else BLOCK_ASIDE
         elif name == "fldSimple" and GENERATED_FIELD.match(attributes_of(element).get("instr", "")):
             return ASIDE
-        return WORD.get(name)
+        # Word hides only the page number of an entry in a table of contents from the web.
+        return (
+            ASIDE if name == "hyperlink" and _value(element, "r/rPr/webHidden") else WORD.get(name)
+        )
 
     return role_of
 
@@ -142,6 +147,6 @@ def office_text(member: Member) -> str:
             listed = [] if styles is None else styles.findall("{*}style")
             return text_of(root, _word_roles(root, listed))
         if (root := part(r"content\.xml")) is not None:
-            role_of = _open_document_roles(root)
+            role_of = _open_document_roles(part(r"styles\.xml"), root)
             return "\n".join(text_of(body, role_of) for body in root.iterfind("{*}body"))
     raise IdiolectError(f"{member.path} is damaged: it has no text part.")

@@ -15,9 +15,17 @@ from idiolect.errors import IdiolectError
 Page = list[str]  # its lines
 MARGIN_LINES = 3  # at each end of a page
 NEARBY = (-2, -1, 1, 2)  # a book's left and right pages have different heads
+ROMAN = r"(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3})"
+NUMERALS = [
+    "x" * tens + ones
+    for tens in range(4)
+    for ones in ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+]
+LONGEST_HEAD = 60
+CONTENTS_LINE = re.compile(r"[.…] ?(?:[.…] ?){4}\d{1,4}$")
 PAGE_NUMBER = re.compile(
     r"[\s\[(|\u2013\u2014-]*(?:(?i:page|p\.|seite|página|pagina) )?"
-    r"(?:\d{1,4}(?: ?(?:/|of|von|de|sur|di) ?\d{1,4})?|(?=[ivx])x{0,3}(?:ix|iv|v?i{0,3}))"
+    rf"(?:\d{{1,4}}(?: ?(?:/|of|von|de|sur|di) ?\d{{1,4}})?|{ROMAN})"
     r"[\s\])|\u2013\u2014-]*"
 )
 DIVIDED = re.compile(r"\b(\w+)\ufffe(\w+)")
@@ -50,21 +58,54 @@ def _recurs(line: str, other: str, pages_on: int) -> bool:
     )
 
 
+def _page_numbers(line: str) -> set[int]:
+    """Those at either end of a line that could be a running head."""
+    if len(line) > LONGEST_HEAD or SENTENCE_END.search(line):
+        return set()
+    ends = {line.split()[end].lower() for end in (0, -1)}
+    if " " in line:  # among words, a capital I is a word
+        ends &= {*line.split()}
+    roman = {NUMERALS.index(word) for word in ends if word in NUMERALS}
+    return roman | {int(word) for word in ends if word.isdecimal()}
+
+
 def _head_and_body(pages: list[Page], number: int) -> tuple[Page, Page]:
+    near = {step: pages[number + step] for step in NEARBY if 0 <= number + step < len(pages)}
+
     def is_running(line: str) -> bool:
         return bool(PAGE_NUMBER.fullmatch(line)) or any(
             _recurs(line, other, step)
-            for step in NEARBY
-            if 0 <= number + step < len(pages)
-            for other in pages[number + step][:MARGIN_LINES] + pages[number + step][-MARGIN_LINES:]
+            for step, page in near.items()
+            for other in page[:MARGIN_LINES] + page[-MARGIN_LINES:]
+        )
+
+    def counts_pages(line: str, end: int) -> bool:
+        """A head's words may change from page to page, but its number goes up with them."""
+        own = _page_numbers(line)
+        return (number > 0 and number + 1 in own) or any(
+            {found + step for found in own} & _page_numbers(page[end])
+            for step, page in near.items()
+            if page
         )
 
     heads, body = [], list(pages[number])
     for end in (0, -1):
-        for _ in range(MARGIN_LINES):
-            if body and is_running(body[end]):
+        for depth in range(MARGIN_LINES):
+            if body and (is_running(body[end]) or (not depth and counts_pages(body[end], end))):
                 heads.append(body.pop(end))
     return heads, body
+
+
+def _apparatus(page: Page) -> set[str]:
+    """The lines' own numbers, and the entries of a table of contents."""
+    numbers = [int(line) for line in page if line.isdecimal() and len(line) < 6]
+    numbered = {
+        str(number)
+        for a, b, c in zip(numbers, numbers[1:], numbers[2:], strict=False)
+        if c - b == b - a and b - a in (1, 5, 10)
+        for number in (a, b, c)
+    }
+    return numbered | {*filter(CONTENTS_LINE.search, page)}
 
 
 def _paragraphs(lines: list[str]) -> str:
@@ -94,8 +135,11 @@ def pdf_text(member: Member, members: Members) -> str:
         raise IdiolectError(
             f"{member.path} seems to be a PDF file that is damaged or needs a password: {error}"
         ) from None
+    added = [*map(_apparatus, pages)]
+    pages = [[line for line in page if line not in added[n]] for n, page in enumerate(pages)]
     parted = [_head_and_body(pages, number) for number in range(len(pages))]
     heads, lines = ([line for page in parted for line in page[part]] for part in (0, 1))
+    heads += sorted(set().union(*added))
     if not lines:
         raise IdiolectError(
             f"{member.path} has no text layer, so it seems to be a scan. Put it through text "

@@ -42,8 +42,10 @@ END = re.compile(
 LIST_NOTICE = re.compile(
     r"""^[ \t]*(?:
         -{8,}\ [^-\n]{3,40}\ -{8,}[ \t]*\n(?:.*\n){1,6}?url\ ?:.*/attachments/  # in any language
-      | -{8,}\ next\ part\ -{8,}
-      | an?\ [\w -]{4,50}\ was\ scrubbed\.\.\.
+      | .{10,80}\.\.\.\n(?:\w+\ ?:.*\n){0,4}url\ ?:.*/attachments/\d
+      | -{8,}\ (?:next\ part|section\ suivante|nächster\ teil|pró?xima\ parte)\ -{8,}
+      | an?\ [\w -]{4,50}\ was\ scrubbed\.\.\.|\w+\ attachment\ scrubbed\ and\ removed
+      | -[ \t]*\nto\ unsubscribe|(?:-{20,}\s+)?yahoo!?\ groups\ links
       | skipped\ content\ of\ type\ \w+/
       | \[+(?:non-text\ portions\ of\ this\ message|alternative\ \w+\ version\ deleted
             |demime\ \S+\ removed|attachments?\ (?:stripped|removed|deleted))
@@ -59,7 +61,8 @@ LIST_NOTICE = re.compile(
 PRODUCT = re.compile(
     r"i(?:phon|pad|pod)|android|galaxy|samsung|huawei|xiaomi|xperia|pixel|blackberry|nokia|outlook"
     r"|windows|yahoo|gmail|proton ?mail|aol|gmx|web\.de|mail\.ru|k-9|bluemail|smartphone|tablet"
-    r"|t-mobile|verizon|яндекс|华为|手机",
+    r"|t-mobile|verizon|яндекс|华为|手机"
+    r"|mobil(?:e\ device|telefon)|dispositivo m[oó][bv]\w+|\b(?:celular|móvil|téléphone)\b",
     re.I,
 )
 SENT_WITH = re.compile(
@@ -70,7 +73,9 @@ SENT_WITH = re.compile(
       | gesendet\ (?:von|mit|über)|diese\ nachricht\ wurde\ von\ meinem|envoyé\ (?:de|depuis|à|avec)
       | enviad[oa]\ (?:d[eo]|desde|a\ partir|via|pelo|con)|enviat\ des|inviato\ (?:da|con)
       | (?:verzonden|verstuurd)\ (?:van|met|via)|(?:skickat|sendt|sent)\ fr[aåá]|lähetetty
-      | wysłan[eo]\ z|odesl[aá]n[oé]\ z|poslano\ [sz]|trimis\ de|(?:dikirim|dihantar)\ dari
+      | wysłan[eo]\ z|od[eo]sl[aá]n[oé]\ z|posla[nt]o\ [sz]|trimis\ de|(?:dikirim|dihantar)\ dari
+      | išsiųsta\ iš|saadetud\ minu|nosūtīts\ no|provenance\ :\ courrier
+      | (?:uzyskaj\ program|získat|android\ için|ios\ için)\ outlook
       | отправлено|надіслано|изпратено|στάλθηκε|(?:đã|được)\ gửi\ từ|ส่งจาก|发自|從我的|从我的|获取
       | \u05e0\u05e9\u05dc\u05d7|\u0623\u064f?\u0631\u0633\u0644|\u062a\u0645\ \u0627\u0644\u0625
     ).*

@@ -4,6 +4,7 @@ import email
 import re
 from collections.abc import Iterator
 from email.message import Message
+from itertools import pairwise
 from typing import IO
 
 from idiolect.corpus.decoding import decode
@@ -67,12 +68,12 @@ def _unflowed(text: str, delete_space: bool) -> str:
     """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
     pieces: list[str] = []
     flowing = None  # the quotation marks of a line that goes on
-    for line in re.split(r"\r?\n", text):
+    for before, line in pairwise(["", *re.split(r"\r?\n", text)]):
         unquoted = line.lstrip(">")
         marks, words = line[: len(line) - len(unquoted)], unquoted.removeprefix(" ")
         is_separator = bool(SEPARATOR.fullmatch(words))
         # People type a space after `Best,`, and the name below it is still their sign-off.
-        signs_off = "".join(pieces[-1:]).endswith(", ") and words.istitle() and words[-1].isalpha()
+        signs_off = before.endswith(", ") and words.istitle() and words[-1].isalpha()
         if marks != flowing or is_separator or signs_off or not words:
             pieces.append(f"\n{marks} " if marks else "\n")
         flowing = marks if words.endswith(" ") and not is_separator else None
