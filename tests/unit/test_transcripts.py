@@ -178,3 +178,8 @@ def test_a_words_own_hyphen_stays_at_a_break(tmp_path):
     assert (
         read(tmp_path, {"a.xml": tei(by("<author>a</author>"), body)}).texts[0][1] == "well-known"
     )
+
+
+def test_a_stray_nul_does_not_make_subtitles_binary(tmp_path):
+    found = read(tmp_path, {"a.vtt": vtt("<v fern>one\0", "<v moss>two")})
+    assert found.texts == [("fern", "one"), ("moss", "two")]

@@ -90,7 +90,7 @@ KINDS_BY_TEXT = {
     CHAT: r"\s*+(?:@(?:UTF8|PID|Font|Window|Color)[^\r\n]*+\s++)*+@Begin\s",
     CONLLU: r"\s*+(?:#[^\r\n]*+\s++)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]+(?:[\d#]|\Z)",
 }
-TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
+TEXT_SUFFIX = re.compile(r"\.(txt|md|[ct]sv|tab|jsonl?|ndjson|srt|vtt|cha|conllu)")
 DOS_ENCODINGS = ("cp852", "cp866", "cp737", "cp932", "gb18030", "big5", "cp949")
 COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*[{\[])")  # or a code fence, above JSON
 FILES_TO_NAME = 5
@@ -141,7 +141,7 @@ class Member:
         if found := self.package or next(by_bytes, None):
             return found
         suffix = PurePosixPath(self.path).suffix.lower()
-        stray = len(self.head) // 100 if suffix in TEXT_SUFFIXES else 0  # NULs that a text may hold
+        stray = len(self.head) // 100 if TEXT_SUFFIX.fullmatch(suffix) else 0  # NULs in a text
         if self.head.count(0) > stray and not unicode_of(self.head):
             return "a binary file"
         by_text = (
@@ -269,6 +269,7 @@ class Members:
         self._remarks: dict[str, dict[str, None]] = {}  # each with the files that it is about
 
     def __iter__(self) -> Iterator[Member]:
+        patterns = self.include or ["*"]
         for source in self.sources:
             for file in files_under(source):
                 self.current = file
@@ -277,7 +278,7 @@ class Members:
                 with io.BufferedReader(io.FileIO(str(file)), BUFFER_BYTES) as stream:
                     for member in _unpack(Member(path, stream, Expansion(stream))):
                         self.location = file.joinpath(*member.path.split("/")[depth:])
-                        if self._included(member.path):
+                        if any(fnmatchcase(f"/{member.path}", f"*/{part}") for part in patterns):
                             yield member
                         else:
                             self.passed_over[member.path] = None
@@ -289,11 +290,6 @@ class Members:
                 yield member
             else:
                 self.pass_over(member)
-
-    def _included(self, path: str) -> bool:
-        return not self.include or any(
-            fnmatchcase(f"/{path}", f"*/{pattern}") for pattern in self.include
-        )
 
     def pass_over(self, member: Member) -> None:
         self.passed_over[member.path] = member.kind

@@ -1,7 +1,7 @@
 """Limits that lie far above any real corpus, and stop a hostile or broken file early."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO, Any, AnyStr
 
 from idiolect.errors import IdiolectError
@@ -31,6 +31,14 @@ def bounded_lines(stream: IO[AnyStr], where: str, limit: int = LONGEST_RECORD) -
         if len(line) > limit:
             raise too_long(where, limit)
         yield line
+
+
+def joined(lines: Iterable[str], where: str, limit: int = LONGEST_RECORD) -> str:
+    whole = io.StringIO(newline="")
+    for line in lines:
+        if whole.tell() + whole.write(line) > limit:
+            raise too_long(where, limit)
+    return whole.getvalue()
 
 
 class Expansion:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -25,6 +25,7 @@ WORK_NAMES, VOLUME_NAMES = ("work", "work_id", "work_title"), ("volume", "vol")
 YEAR = re.compile(
     r"(?:ca?\.? ?|circa |\[)*(\d{4})(?: ?[-\u2013/] ?(?:\d{4}|1[3-9]|[2-9]\d))?[?\]]*"
 )
+Listing = tuple[str, Cells, int, list[Cells]]  # a path, a header, the column of files, the rows
 Described = dict[str, dict[str, Any]]  # by a file's path, the fields of its records
 
 
@@ -101,25 +102,28 @@ def _file_column(header: Cells, rows: list[Cells], files: dict[str, list[str]]) 
     return best if best is not None and counts[best][0] >= enough else None
 
 
-def _listing(
-    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]]
-) -> tuple[int | None, list[Cells]]:
-    """The column that names the files, and the rows. Other kinds of table have no such column."""
-    first = list(islice(rows, LINES_FOR_HEADER))
-    keys = [*map(column_key, header)]
-    for texts in map(keys.index, find_columns(keys, "text", AUTO)[:1]):
-        if not any(_key(row[texts]) in files for row in first):
-            return None, []  # it holds texts itself
-    listed = list(chain(first, rows))
-    return _file_column(header, listed, files), listed
+def _listings(
+    members: Members,
+    files: dict[str, list[str]],
+    encoding: str | None,
+    wanted: Collection[str] = (),
+) -> Iterator[Listing]:
+    paths = {path for named in files.values() for path in named}
+    for member in members:
+        if not TABLE_NAME.fullmatch(member.name) or member.path in paths:
+            continue
+        for header, rows in _tables(member, encoding, wanted):
+            first, keys = list(islice(rows, LINES_FOR_HEADER)), [*map(column_key, header)]
+            texts = map(keys.index, find_columns(keys, "text", AUTO)[:1])
+            if not all(any(_key(row[column]) in files for row in first) for column in texts):
+                continue  # it holds texts itself
+            listed = [*first, *rows]
+            if (place := _file_column(header, listed, files)) is not None:
+                yield member.path, header, place, listed
 
 
-def _described(
-    header: Cells, rows: Iterator[Cells], files: dict[str, list[str]], where: str, members: Members
-) -> Described:
-    place, listed = _listing(header, rows, files)
-    if place is None:
-        return {}
+def _described(listing: Listing, files: dict[str, list[str]], members: Members) -> Described:
+    where, header, place, listed = listing
     keys = [*map(column_key, header)]
     fields = _fields(["" if number == place else name for number, name in enumerate(header)])
 
@@ -157,13 +161,10 @@ def read_metadata(
 ) -> tuple[Described, set[str]]:
     """The fields that the source's tables give to these files, and the paths of those tables."""
     files, described, tables = _by_name(paths), Described(), set[str]()
-    for member in members:
-        if TABLE_NAME.fullmatch(member.name) and member.path not in paths:
-            for header, rows in _tables(member, encoding):
-                if found := _described(header, rows, files, member.path, members):
-                    tables.add(member.path)
-                    for path, given in found.items():
-                        described[path] = described.get(path, {}) | given
+    for listing in _listings(members, files, encoding):
+        tables.add(listing[0])
+        for path, given in _described(listing, files, members).items():
+            described[path] = described.get(path, {}) | given
     for path in paths if tables else ():
         if path not in described:
             members.remark(f"not listed in {min(tables)}", path)
@@ -178,14 +179,9 @@ def read_columns(
     A table that has none of the usual fields counts too, if it has a `wanted` column.
     """
     files, columns = _by_name(paths), defaultdict[str, dict[str, str]](dict)
-    for member in members:
-        if TABLE_NAME.fullmatch(member.name) and member.path not in paths:
-            for header, rows in _tables(member, encoding, wanted):
-                place, listed = _listing(header, rows, files)
-                if place is None:
-                    continue
-                for row in listed:
-                    if path := _file_named(row[place], files, member.path):
-                        for key, cell in zip(map(column_key, header), row, strict=False):
-                            columns[key][path] = "" if FAILED.fullmatch(cell) else cell
+    for where, header, place, listed in _listings(members, files, encoding, wanted):
+        for row in listed:
+            if path := _file_named(row[place], files, where):
+                for key, cell in zip(map(column_key, header), row, strict=False):
+                    columns[key][path] = "" if FAILED.fullmatch(cell) else cell
     return dict(columns)

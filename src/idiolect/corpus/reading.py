@@ -18,14 +18,11 @@ from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
 from idiolect.corpus.words import CONTROLS, NOT_BY_SPACES
-from idiolect.errors import IdiolectError, Unsupported, option
+from idiolect.errors import IdiolectError, Unsupported, option, printable
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
 
 log = logging.getLogger(__name__)
-
-# A file's name must not steer the terminal that shows the log.
-ESCAPED = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
 
 
 def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> dict[str, str]:
@@ -131,7 +128,7 @@ def read_records(
                 f"and a text in the {source_format} format.{unread} Check {option('format')}"
                 f"{' and `include`' * bool(include)}."
             )
-    log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]).translate(ESCAPED))
+    log.info("Read %s", printable("; ".join([f"{total:,} records", *members.remarks])))
     return members.remarks
 
 

@@ -6,7 +6,6 @@ The dialect is the one that finds the header. DuckDB's sniffer and clevercsv tak
 
 import csv
 import html
-import io
 import json
 import math
 import re
@@ -21,7 +20,7 @@ import pyarrow.parquet as pq
 from idiolect.corpus.archives import Member
 from idiolect.corpus.columns import Cells
 from idiolect.corpus.decoding import TextLines, decode, well_formed
-from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, too_long
+from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, joined, too_long
 from idiolect.errors import IdiolectError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
@@ -89,9 +88,9 @@ def _parsed(lines: Iterable[str], where: str, above: int, **dialect: object) -> 
     start = above + 1
     try:
         for cells in reader:
-            joined = above + reader.line_num - start
-            tabs = "".join(cells).count("\t") if joined and dialect["delimiter"] == "\t" else 0
-            if tabs and tabs == joined * (len(cells) - 1):
+            breaks = above + reader.line_num - start
+            tabs = "".join(cells).count("\t") if breaks and dialect["delimiter"] == "\t" else 0
+            if tabs and tabs == breaks * (len(cells) - 1):
                 raise csv.Error("a quotation mark swallows whole rows")
             yield cells
             start = above + reader.line_num + 1
@@ -122,9 +121,9 @@ def delimited_rows(
     named_rows = _has_row_names(lines[above:], delimiter)
     body: Iterable[str] = chain(lines[above:], rest)
     escaped = re.search(rf'\\"[^"{delimiter}\r\n]', "".join(lines))
-    is_quoted = "".join(lines[above : above + 1]).startswith('"')
-    from_r = is_quoted and bool(named_rows or escaped or delimiter == " ")
-    if from_r or "".join(lines[above : above + 1]).startswith(f'""{delimiter}"'):  # `write.csv`
+    header = "".join(lines[above : above + 1])
+    from_r = header.startswith('"') and bool(named_rows or escaped or delimiter == " ")
+    if from_r or header.startswith(f'""{delimiter}"'):  # as `write.csv` begins
         body = _as_standard_csv(body, escapes=from_r)
     unquoted = delimiter == "\t" and not from_r and _is_unquoted(lines[above:])
     quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
@@ -142,9 +141,8 @@ def as_text(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
-        return (
-            str(int(value)) if abs(value) < 2**53 else f"{value:.14E}"
-        )  # its last digits are lost
+        # A longer number has lost its last digits.
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.14E}"
     if isinstance(value, date):
         return value.isoformat()
     return decode(value) if isinstance(value, bytes) else well_formed(str(value))
@@ -190,12 +188,7 @@ def _json_value(text: str) -> Any:
 
 
 def whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
-    whole = io.StringIO()
-    for line in lines:
-        if whole.write(line) and whole.tell() > LONGEST_ARRAY:
-            raise too_long(where, LONGEST_ARRAY)
-    text, decoder, end = whole.getvalue(), json.JSONDecoder(strict=False), 0
-    whole.close()
+    text, decoder, end = joined(lines, where, LONGEST_ARRAY), json.JSONDecoder(strict=False), 0
     while start := NEXT_VALUE.search(text, end):
         try:
             value, end = decoder.raw_decode(text, start.start())

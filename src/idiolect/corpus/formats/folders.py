@@ -12,10 +12,9 @@ from idiolect.corpus.authors import authors_by_path, speaker
 from idiolect.corpus.bbcode import strip_bbcode
 from idiolect.corpus.documents import html_text, parse_xml
 from idiolect.corpus.formats import mail
-from idiolect.corpus.funnel import BOTS
-from idiolect.corpus.limits import LONGEST_RECORD, too_long
+from idiolect.corpus.limits import joined
 from idiolect.corpus.mail.headers import read_headers
-from idiolect.corpus.mail.messages import read_body, split_messages
+from idiolect.corpus.mail.messages import split_messages
 from idiolect.corpus.markup import FENCED_CODE, replace, strip_asides, strip_publishers_matter
 from idiolect.corpus.metadata import read_metadata
 from idiolect.corpus.office import office_text
@@ -44,13 +43,9 @@ def _text(member: Member, members: Members, encoding: str | None) -> str:
     if member.kind in (TEI, XML):
         return running_text(parse_xml(member.stream, member.path))
     declared = CHARSET.search(member.opening) if member.kind == HTML else None
-    lines, kept, size = member.lines(encoding, declared and declared[1]), [], 0
-    for line in lines:
-        kept.append(line)
-        if (size := size + len(line)) > LONGEST_RECORD:
-            raise too_long(member.path)
+    text = joined(lines := member.lines(encoding, declared and declared[1]), member.path)
     members.remark_encoding(lines)
-    return html_text("".join(kept), member.path) if member.kind == HTML else "".join(kept)
+    return html_text(text, member.path) if member.kind == HTML else text
 
 
 def count_authors(senders: dict[str, str | None]) -> int:
@@ -78,15 +73,10 @@ def _text_paths(members: Members) -> dict[str, None]:
 def _messages(member: Member, encoding: str | None) -> Iterator[dict[str, Any]]:
     for number, message in enumerate(split_messages(member.stream, member.path)):
         header = read_headers(message)
-        yield {
-            "author_name": header.name,
-            "domain": header.mailing_list,
-            "time": header.time,
+        yield mail.row_of(message, header, member.path, encoding) | {
             "document": f"{member.path}#{number}",
             "thread": next(iter(header.references), header.message_id),
             "item": "mail",
-            "text": read_body(message, member.path, encoding),
-            "dropped": BOTS if header.automatic else None,
         }
 
 

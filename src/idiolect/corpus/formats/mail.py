@@ -72,6 +72,17 @@ def _threads(headers: Sequence[Headers]) -> list[str]:
     return [f"thread-{linked[number]}" for number in range(len(headers))]
 
 
+def row_of(message: Message, header: Headers, where: str, encoding: str | None) -> dict[str, Any]:
+    return {
+        "author_name": header.name,
+        "domain": header.mailing_list,
+        "time": header.time,
+        "document": header.message_id,
+        "text": read_body(message, where, encoding),
+        "dropped": BOTS if header.automatic else None,
+    }
+
+
 def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     """Senders and threads only show across messages, so the headers get a pass of their own."""
     headers = [read_headers(message) for _, message in _messages(members)]
@@ -79,16 +90,8 @@ def _rows(members: Members, encoding: str | None) -> Iterator[dict[str, Any]]:
     for (path, message), header, thread in zip(
         _messages(members), headers, _threads(headers), strict=True
     ):
-        yield {
-            "author": authors.get(header.address, header.address),
-            "author_name": header.name,
-            "domain": header.mailing_list,
-            "time": header.time,
-            "document": header.message_id,
-            "thread": thread,
-            "text": read_body(message, path, encoding),
-            "dropped": BOTS if header.automatic else None,
-        }
+        author = authors.get(header.address, header.address)
+        yield row_of(message, header, path, encoding) | {"author": author, "thread": thread}
 
 
 def read(members: Members, encoding: str | None = None) -> Iterator[pl.DataFrame]:

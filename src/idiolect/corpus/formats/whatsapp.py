@@ -127,17 +127,11 @@ def _at_its_hour(day: datetime | None, stamp: re.Match[str]) -> datetime | None:
 def _date_orders(members: Members, encoding: str | None) -> dict[str, str]:
     """Each phone has its own. A chat that is too short to show it takes that of all the chats."""
     dates = {
-        member.path: list(
-            dict.fromkeys(_date(stamp) for stamp, _ in _messages(member, member.lines(encoding)))
-        )
+        member.path: {_date(stamp): None for stamp, _ in _messages(member, member.lines(encoding))}
         for member in members
         if _layout(member)
     }
-
-    @cache
-    def of_all() -> str:
-        return infer_order(date for listed in dates.values() for date in listed)
-
+    of_all = cache(lambda: infer_order(date for listed in dates.values() for date in listed))
     orders = {}
     for path, listed in dates.items():
         try:
