@@ -266,3 +266,11 @@ def test_what_a_device_or_a_list_adds_to_mail(tmp_path, ending):
     head = "From: fern@example.org\nSubject: a\nContent-Type: text/plain; format=flowed; delsp=yes"
     message = f"{head}\n\nWe met in Oslo,  \nNorway\n\n{ending}\n"
     assert text_in(tmp_path, "a.eml", message) == "We met in Oslo, Norway"
+
+
+@pytest.mark.parametrize(("boundary", "own"), [("Apple-Mail-1", "one\ntwo"), ("list", "one")])
+def test_a_message_that_goes_on_below_a_picture(tmp_path, boundary, own):
+    parts = ["text/plain\n\none", "image/png\n\nx", "text/plain\n\ntwo"]
+    body = "".join(f"--{boundary}\nContent-Type: {part}\n" for part in parts)
+    head = f"From: fern@example.org\nSubject: a\nContent-Type: multipart/mixed; boundary={boundary}"
+    assert text_in(tmp_path, "a.eml", f"{head}\n\n{body}--{boundary}--\n") == own

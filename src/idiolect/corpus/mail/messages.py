@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from email.message import Message
 from itertools import pairwise
-from typing import IO
+from typing import IO, cast
 
 from idiolect.corpus.decoding import decode
 from idiolect.corpus.documents import html_text
@@ -81,20 +81,20 @@ def _unflowed(text: str, delete_space: bool) -> str:
     return "".join(pieces)[1:]
 
 
-def _has_parameter(part: Message, name: str, value: str) -> bool:
-    return str(part.get_param(name)).lower() == value
+def _text(part: Message, where: str, encoding: str | None) -> str:
+    payload = cast(bytes, part.get_payload(decode=True))
+    text = decode(payload, encoding or part.get_content_charset())
+    if part.get_content_subtype() == "html":
+        return _html_as_text(text, where)
+    layout, deletes = (str(part.get_param(name)).lower() for name in ("format", "delsp"))
+    return _unflowed(text, deletes == "yes") if layout == "flowed" else text
 
 
 def read_body(message: Message, where: str, encoding: str | None) -> str | None:
+    """Apple Mail goes on in another part after a picture. Any other's second part is a footer."""
     parts = list(_body_parts(message))
+    most = None if (message.get_boundary() or "").startswith("Apple-Mail") else 1
     for kind in ("plain", "html"):
-        for part in parts:
-            payload = part.get_payload(decode=True)
-            if part.get_content_subtype() == kind and isinstance(payload, bytes):
-                text = decode(payload, encoding or part.get_content_charset())
-                if kind == "html":
-                    return _html_as_text(text, where)
-                if _has_parameter(part, "format", "flowed"):
-                    return _unflowed(text, _has_parameter(part, "delsp", "yes"))
-                return text
+        if own := [part for part in parts if part.get_content_subtype() == kind][:most]:
+            return "\n".join(_text(part, where, encoding) for part in own)
     return None
