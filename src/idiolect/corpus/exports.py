@@ -76,7 +76,7 @@ class Export:
                 row[name] = None if isinstance(value, dict | list) else as_text(value) or None
         if len(row["text"] or "") > LONGEST_RECORD:
             raise too_long(member.path)
-        time = parse_time(row["time"] or "", lambda: "dmy", member.path, advice="")
+        time = parse_time(row["time"] or "", lambda: "dmy", member.path)
         return row | {"time": time, "dropped": self.dropped(record)}
 
     def read(
@@ -89,14 +89,9 @@ class Export:
         """The files that it `takes` are JSON, unless `values_of` reads them."""
 
         def rows() -> Iterator[dict[str, Any]]:
-            for member in members:
-                if not takes(member):
-                    members.pass_over(member)
-                    continue
-                folder, lines = (
-                    PurePosixPath(member.path).parent.name,
-                    json_lines_of(member, encoding),
-                )
+            for member in members.where(takes):
+                folder = PurePosixPath(member.path).parent.name
+                lines = json_lines_of(member, encoding)
                 for value in values_of(member) or json_values(lines):
                     for record in [None] if value is None else self._records(value):
                         yield self._row(record, member, folder)

@@ -1,7 +1,11 @@
-"""The rows of a CSV file, and the values of a JSON or Parquet file."""
+"""The rows of a CSV file, and the values of a JSON or Parquet file.
+
+The dialect is the one that finds the header. DuckDB's sniffer and clevercsv take the apostrophes of
+`'tis` and `dogs'` for quotation marks, and miss the real ones if one row is too short.
+"""
 
 import csv
-import io
+import html
 import json
 import math
 import re
@@ -16,12 +20,14 @@ import pyarrow.parquet as pq
 from idiolect.corpus.archives import Member
 from idiolect.corpus.columns import Cells
 from idiolect.corpus.decoding import TextLines, decode, well_formed
-from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, too_long
+from idiolect.corpus.limits import LONGEST_ARRAY, LONGEST_RECORD, joined, too_long
 from idiolect.errors import IdiolectError
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 LINES_FOR_HEADER, LINES_FOR_QUOTING = 50, 2000
 SPACED_HEADER = re.compile(r'"[^"]*" "')
+BARE_CELL = re.compile(r"\bNA\b|(\d{4}-\d\d-\d\d \d\d:\d\d[\d:.]*)")
+SPELT_OUT = re.compile(r"<U\+(?!00[0-7])([\dA-F]{4})>|<U\+(000[1-9A-F][\dA-F]{4})>")
 
 
 def _header_line(lines: list[str], delimiter: str, is_header: Callable[[Cells], bool]) -> int:
@@ -43,20 +49,26 @@ def _is_unquoted(lines: list[str]) -> bool:
     )
 
 
-def _as_standard_csv(lines: Iterable[str]) -> Iterator[str]:
-    """R's `write.table` puts a backslash before a quotation mark, and a bare NA for no value."""
+def _as_standard_csv(lines: Iterable[str], escapes: bool = True) -> Iterator[str]:
+    """R's `write.table` puts a backslash before a quotation mark, and a bare NA for no value.
+
+    It leaves a time unquoted for all its space, and on Windows it spells out foreign letters.
+    """
     within = 0  # a quoted cell
     for line in lines:
-        pieces = line.replace('\\"', '""').split('"')
-        pieces[within::2] = [re.sub(r"\bNA\b", '""', piece) for piece in pieces[within::2]]
+        pieces = (line.replace('\\"', '""') if escapes else line).split('"')
+        pieces[within::2] = [BARE_CELL.sub(r'"\1"', piece) for piece in pieces[within::2]]
         within = (within + len(pieces) - 1) % 2
-        yield '"'.join(pieces)
+        yield SPELT_OUT.sub(
+            lambda code: html.unescape(f"&#x{code[1] or code[2]};"), '"'.join(pieces)
+        )
 
 
 def _has_row_names(lines: list[str], delimiter: str) -> bool:
     """R's `write.table` gives them no heading, so that each row is a cell longer than the header.
 
-    So is a row with a stray comma, but that is neither quoted nor numbered.
+    So is a row with a stray comma, but that is neither quoted nor numbered, and tabs do
+    not stray into every row.
     """
     is_quoted = "".join(lines[:1]).startswith('"')
     quote = '"' if is_quoted else None
@@ -64,7 +76,8 @@ def _has_row_names(lines: list[str], delimiter: str) -> bool:
     with suppress(csv.Error, ValueError):
         header, *rows = (row for row in islice(reader, LINES_FOR_HEADER) if "".join(row).strip())
         longer = [row for row in rows if len(row) == len(header) + 1]
-        names = {row[0] for row in longer if is_quoted or row[0].isdecimal()}
+        all_tabbed = delimiter == "\t" and len(longer) == len(rows) > 1
+        names = {row[0] for row in longer if is_quoted or all_tabbed or row[0].isdecimal()}
         beyond = max(place + 1 for place, name in enumerate(header) if name)
         return len(rows) / 2 <= len(longer) == len(names) and any(row[beyond] for row in longer)
     return False
@@ -75,9 +88,9 @@ def _parsed(lines: Iterable[str], where: str, above: int, **dialect: object) -> 
     start = above + 1
     try:
         for cells in reader:
-            joined = above + reader.line_num - start
-            tabs = "".join(cells).count("\t") if joined and dialect["delimiter"] == "\t" else 0
-            if tabs and tabs == joined * (len(cells) - 1):
+            breaks = above + reader.line_num - start
+            tabs = "".join(cells).count("\t") if breaks and dialect["delimiter"] == "\t" else 0
+            if tabs and tabs == breaks * (len(cells) - 1):
                 raise csv.Error("a quotation mark swallows whole rows")
             yield cells
             start = above + reader.line_num + 1
@@ -108,10 +121,10 @@ def delimited_rows(
     named_rows = _has_row_names(lines[above:], delimiter)
     body: Iterable[str] = chain(lines[above:], rest)
     escaped = re.search(rf'\\"[^"{delimiter}\r\n]', "".join(lines))
-    is_quoted = "".join(lines[above : above + 1]).startswith('"')
-    from_r = is_quoted and bool(named_rows or escaped or delimiter == " ")
-    if from_r:
-        body = _as_standard_csv(body)
+    header = "".join(lines[above : above + 1])
+    from_r = header.startswith('"') and bool(named_rows or escaped or delimiter == " ")
+    if from_r or header.startswith(f'""{delimiter}"'):  # as `write.csv` begins
+        body = _as_standard_csv(body, escapes=from_r)
     unquoted = delimiter == "\t" and not from_r and _is_unquoted(lines[above:])
     quoting = csv.QUOTE_NONE if unquoted else csv.QUOTE_MINIMAL
     rows = _parsed(body, where, above, delimiter=delimiter, quoting=quoting)
@@ -128,20 +141,21 @@ def as_text(value: object) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
-        return (
-            str(int(value)) if abs(value) < 2**53 else f"{value:.14E}"
-        )  # its last digits are lost
+        # A longer number has lost its last digits.
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.14E}"
     if isinstance(value, date):
         return value.isoformat()
     return decode(value) if isinstance(value, bytes) else well_formed(str(value))
 
 
-def unless_damaged(items: Iterator[Any], where: str) -> Iterator[Any]:
+def unless_damaged(
+    items: Iterator[Any], where: str, fault: type[Exception] = Exception
+) -> Iterator[Any]:
     try:
         yield from items
     except IdiolectError:
         raise
-    except Exception as error:  # their parsers raise a dozen kinds for a broken file
+    except fault as error:  # their parsers raise a dozen kinds for a broken file
         raise IdiolectError(f"{where} is damaged, or is no table: {error!r}.") from None
 
 
@@ -174,12 +188,7 @@ def _json_value(text: str) -> Any:
 
 
 def whole_values(lines: Iterable[str], where: str) -> Iterator[Any]:
-    whole = io.StringIO()
-    for line in lines:
-        if whole.write(line) and whole.tell() > LONGEST_ARRAY:
-            raise too_long(where, LONGEST_ARRAY)
-    text, decoder, end = whole.getvalue(), json.JSONDecoder(strict=False), 0
-    whole.close()
+    text, decoder, end = joined(lines, where, LONGEST_ARRAY), json.JSONDecoder(strict=False), 0
     while start := NEXT_VALUE.search(text, end):
         try:
             value, end = decoder.raw_decode(text, start.start())

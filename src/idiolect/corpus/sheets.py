@@ -15,6 +15,7 @@ from idiolect.corpus.columns import (
     bare,
     choose_columns,
     column_key,
+    column_option,
     is_header,
     no_header,
 )
@@ -27,6 +28,7 @@ from idiolect.corpus.rows import (
     json_lines_of,
     json_values,
     parquet_records,
+    unless_damaged,
 )
 from idiolect.corpus.workbooks import UNSAVED, workbook_sheets
 from idiolect.errors import IdiolectError
@@ -86,11 +88,12 @@ def sheets_of(
         remark("read as Parquet")
     elif is_json(member):
         lines = json_lines_of(member, encoding)
-        yield member.path, record_rows(json_values(lines), columns, given)
+        rows = record_rows(json_values(lines), columns, given)
+        yield member.path, unless_damaged(rows, member.path, RecursionError)
         remark(f"read as JSON, {lines.encoding}")
     else:
-        rows, delimiter = delimited_rows(lines := member.lines(encoding), member.path, heads)
-        yield member.path, rows
+        cells, delimiter = delimited_rows(lines := member.lines(encoding), member.path, heads)
+        yield member.path, cells
         remark(f"read as text separated by {delimiter}, {lines.encoding}")
 
 
@@ -143,7 +146,7 @@ def _with_sound_authors(table: Table, named: bool, members: Members) -> Table:
             raise IdiolectError(
                 f"In {table.where} the ids of the column '{keys[place]}' were rounded, as a "
                 f"spreadsheet does ({example}), so different people may share one. Export it again "
-                "with that column as text, or name another with --author-column."
+                f"with that column as text, or name another with {column_option('author')}."
             )
 
     if "author_id" in fields and (named or bare(keys[fields["author"]]).endswith(HANDLES)):
@@ -180,7 +183,7 @@ def _without_an_index_for_time(table: Table, members: Members) -> Table:
     fields, first = dict(table.fields), list(islice(table.rows, ROWS_FOR_IDS))
     if is_index([row[place] for row in first if row]):
         key = table.keys[fields.pop("time")]
-        members.remark(f"the numbers in {key} are no dates, and not used", table.where)
+        members.remark(f"the values in {key} are no dates, and not used", table.where)
     return Table(table.where, table.keys, fields, chain(first, table.rows))
 
 
