@@ -106,7 +106,7 @@ def read_accounts(source: Corpus | Iterable[str], **options: Any) -> pd.DataFram
     if not isinstance(source, str | PathLike | Mapping | pd.DataFrame):
         source = dict(enumerate(source))
     if isinstance(source, str | PathLike):
-        files = files_under(path := existing(str(source), "CORPUS"))
+        files = files_under(path := existing(str(source), "the corpus"))
         if all(f.parent == path and f.suffix.lower() in DOCUMENT_SUFFIXES for f in files):
             signed = set(authors_by_path([file.name for file in files]).values())
             if None in signed or len(signed) < FEWEST_SIGNING:
