@@ -1,4 +1,8 @@
-"""The files inside a source, streamed: folders, zip and tar archives, and compressed files."""
+"""The files inside a source, streamed: folders, zip and tar archives, and compressed files.
+
+libarchive and fsspec refuse Pushshift's dumps, whose zstd window is 2 GiB, and garble the names in
+a zip from a Russian Windows. libarchive also reads a gzip file with a wrong checksum as sound.
+"""
 
 import bz2
 import io
@@ -8,7 +12,7 @@ import shutil
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -57,6 +61,7 @@ OLD_OFFICE, XML = "an old or locked Office file", "an XML file of an unknown kin
 PDF, X_ARCHIVE = "a PDF file", "a part of an X archive"
 SUBTITLES, CHAT, CONLLU = "a file of subtitles", "a CHAT transcript", "a CoNLL-U treebank"
 TRANSCRIPTS = (SUBTITLES, CHAT, CONLLU)
+TRANSCRIPTS_BY_NAME = {".cha": CHAT, ".conllu": CONLLU, ".conllup": CONLLU}
 CUE_TIMES = r"[ \t]*(?:\d+:)?\d\d?:\d\d?(?:[.,:]\d+)?[ \t]*-->[ \t]*\d+:\d"
 KINDS_BY_BYTES = {
     PARQUET: rb"PAR1",
@@ -85,7 +90,7 @@ KINDS_BY_TEXT = {
     CHAT: r"\s*+(?:@(?:UTF8|PID|Font|Window|Color)[^\r\n]*+\s++)*+@Begin\s",
     CONLLU: r"\s*+(?:#[^\r\n]*+\s++)*+1(?:-\d+)?(?:\t[^\t\r\n]+){9}[\r\n]+(?:[\d#]|\Z)",
 }
-TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".tab", ".json", ".jsonl", ".ndjson")
+TEXT_SUFFIX = re.compile(r"\.(txt|md|[ct]sv|tab|jsonl?|ndjson|srt|vtt|cha|conllu)")
 DOS_ENCODINGS = ("cp852", "cp866", "cp737", "cp932", "gb18030", "big5", "cp949")
 COMMENTS = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+(?=\s*[{\[])")  # or a code fence, above JSON
 FILES_TO_NAME = 5
@@ -136,7 +141,7 @@ class Member:
         if found := self.package or next(by_bytes, None):
             return found
         suffix = PurePosixPath(self.path).suffix.lower()
-        stray = len(self.head) // 100 if suffix in TEXT_SUFFIXES else 0  # NULs that a text may hold
+        stray = len(self.head) // 100 if TEXT_SUFFIX.fullmatch(suffix) else 0  # NULs in a text
         if self.head.count(0) > stray and not unicode_of(self.head):
             return "a binary file"
         by_text = (
@@ -145,7 +150,7 @@ class Member:
             if re.match(start, self.opening, re.I | re.S)
         )
         by_name = {".html": HTML, ".htm": HTML, ".xhtml": HTML, ".xml": XML}
-        found = next(by_text, None)
+        found = next(by_text, TRANSCRIPTS_BY_NAME.get(suffix))
         return by_name.get(suffix, found) if found != TEI else found
 
     @property
@@ -259,26 +264,32 @@ class Members:
     def __init__(self, sources: Sequence[Path], include: Sequence[str] = ()) -> None:
         self.sources = sources
         self.include = include
-        self.current = sources[0]
+        self.current = self.location = sources[0]  # the open file, and the member within it
         self.passed_over: dict[str, str | None] = {}  # each file, and its kind
         self._remarks: dict[str, dict[str, None]] = {}  # each with the files that it is about
 
     def __iter__(self) -> Iterator[Member]:
+        patterns = self.include or ["*"]
         for source in self.sources:
             for file in files_under(source):
                 self.current = file
                 path = file.absolute().relative_to(source.absolute().parent).as_posix()
+                depth = len(path.split("/"))
                 with io.BufferedReader(io.FileIO(str(file)), BUFFER_BYTES) as stream:
                     for member in _unpack(Member(path, stream, Expansion(stream))):
-                        if self._included(member.path):
+                        self.location = file.joinpath(*member.path.split("/")[depth:])
+                        if any(fnmatchcase(f"/{member.path}", f"*/{part}") for part in patterns):
                             yield member
                         else:
                             self.passed_over[member.path] = None
 
-    def _included(self, path: str) -> bool:
-        return not self.include or any(
-            fnmatchcase(f"/{path}", f"*/{pattern}") for pattern in self.include
-        )
+    def where(self, is_wanted: Callable[[Member], object]) -> Iterator[Member]:
+        """The others are counted as passed over."""
+        for member in self:
+            if is_wanted(member):
+                yield member
+            else:
+                self.pass_over(member)
 
     def pass_over(self, member: Member) -> None:
         self.passed_over[member.path] = member.kind

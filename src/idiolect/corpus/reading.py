@@ -18,14 +18,11 @@ from idiolect.corpus.records import RECORDS, conform, is_blank
 from idiolect.corpus.schema import write_tables
 from idiolect.corpus.unsupported import require_supported, write_unsupported
 from idiolect.corpus.words import CONTROLS, NOT_BY_SPACES
-from idiolect.errors import IdiolectError, Unsupported
+from idiolect.errors import IdiolectError, Unsupported, option, printable
 from idiolect.files import atomically, files_under, sha256_of
 from idiolect.progress import progress
 
 log = logging.getLogger(__name__)
-
-# A file's name must not steer the terminal that shows the log.
-ESCAPED = {code: f"\\x{code:02x}" for code in [*range(32), *range(127, 160)]}
 
 
 def verify_checksums(sources: Sequence[Path], expected: Sequence[str | None]) -> dict[str, str]:
@@ -128,9 +125,10 @@ def read_records(
             unread = f" It has {members.first_passed_over()}." if members.passed_over else ""
             raise IdiolectError(
                 f"{', '.join(map(str, sources))} gave {total} records, and none with an author "
-                f"and a text in the {source_format} format.{unread} Check `format` and `include`."
+                f"and a text in the {source_format} format.{unread} Check {option('format')}"
+                f"{' and `include`' * bool(include)}."
             )
-    log.info("Read %s", "; ".join([f"{total:,} records", *members.remarks]).translate(ESCAPED))
+    log.info("Read %s", printable("; ".join([f"{total:,} records", *members.remarks])))
     return members.remarks
 
 

@@ -4,7 +4,8 @@ import email
 import re
 from collections.abc import Iterator
 from email.message import Message
-from typing import IO
+from itertools import pairwise
+from typing import IO, cast
 
 from idiolect.corpus.decoding import decode
 from idiolect.corpus.documents import html_text
@@ -67,12 +68,12 @@ def _unflowed(text: str, delete_space: bool) -> str:
     """RFC 3676: a line that ends in a space goes on in the next, if that is quoted as deeply."""
     pieces: list[str] = []
     flowing = None  # the quotation marks of a line that goes on
-    for line in re.split(r"\r?\n", text):
+    for before, line in pairwise(["", *re.split(r"\r?\n", text)]):
         unquoted = line.lstrip(">")
         marks, words = line[: len(line) - len(unquoted)], unquoted.removeprefix(" ")
         is_separator = bool(SEPARATOR.fullmatch(words))
         # People type a space after `Best,`, and the name below it is still their sign-off.
-        signs_off = "".join(pieces[-1:]).endswith(", ") and words.istitle() and words[-1].isalpha()
+        signs_off = before.endswith(", ") and words.istitle() and words[-1].isalpha()
         if marks != flowing or is_separator or signs_off or not words:
             pieces.append(f"\n{marks} " if marks else "\n")
         flowing = marks if words.endswith(" ") and not is_separator else None
@@ -80,20 +81,20 @@ def _unflowed(text: str, delete_space: bool) -> str:
     return "".join(pieces)[1:]
 
 
-def _has_parameter(part: Message, name: str, value: str) -> bool:
-    return str(part.get_param(name)).lower() == value
+def _text(part: Message, where: str, encoding: str | None) -> str:
+    payload = cast(bytes, part.get_payload(decode=True))
+    text = decode(payload, encoding or part.get_content_charset())
+    if part.get_content_subtype() == "html":
+        return _html_as_text(text, where)
+    layout, deletes = (str(part.get_param(name)).lower() for name in ("format", "delsp"))
+    return _unflowed(text, deletes == "yes") if layout == "flowed" else text
 
 
 def read_body(message: Message, where: str, encoding: str | None) -> str | None:
+    """Apple Mail goes on in another part after a picture. Any other's second part is a footer."""
     parts = list(_body_parts(message))
+    most = None if (message.get_boundary() or "").startswith("Apple-Mail") else 1
     for kind in ("plain", "html"):
-        for part in parts:
-            payload = part.get_payload(decode=True)
-            if part.get_content_subtype() == kind and isinstance(payload, bytes):
-                text = decode(payload, encoding or part.get_content_charset())
-                if kind == "html":
-                    return _html_as_text(text, where)
-                if _has_parameter(part, "format", "flowed"):
-                    return _unflowed(text, _has_parameter(part, "delsp", "yes"))
-                return text
+        if own := [part for part in parts if part.get_content_subtype() == kind][:most]:
+            return "\n".join(_text(part, where, encoding) for part in own)
     return None
