@@ -209,7 +209,7 @@ FULL_SIZE = {"model": "sroberta", "train_pairs": "400000"}
         (CONSISTENT, {}, None),
         (CONSISTENT, {"note": "shrunken: 2 of 12 layers"}, "sroberta is truncated to 2 of 12"),
         (CONSISTENT, {"model": "static"}, "static is not the paper's model"),
-        (CONSISTENT, {"train_pairs": "2880"}, "it trained on 2,880 pairs"),
+        (CONSISTENT, {"train_pairs": "2880"}, "sroberta trained on 2,880 pairs"),
         (CONSISTENT, {"note": "simulated data"}, "the data are simulated"),
         (HALVES, {}, None),
         (HALVES, {"median_words": "250"}, "a fingerprint has about 250 words"),

@@ -36,7 +36,8 @@ def _of_style_models(rows: Rows, other_models: Collection[str]) -> Iterator[str]
     for cut, names in models_by_cut.items():
         yield f"{listed([*names])} {'are' if len(names) > 1 else 'is'} {in_plain_words(cut)}"
     if pairs and int(pairs) < FEWEST_PAIRS and model not in other_models:
-        yield f"it trained on {int(pairs):,} pairs, and the paper's model on hundreds of thousands"
+        trained = f"{model or 'the model'} trained on {int(pairs):,} pairs"
+        yield f"{trained}, and the paper's model on hundreds of thousands"
 
 
 def _of_fingerprints(row: Mapping[str, str]) -> Iterator[str]:
