@@ -65,6 +65,22 @@ def test_three_accounts_of_one_writer_form_one_group():
     assert AUTO.link(forum(range(70), range(8)) | puppets, share=0.04).groups[0] == [*puppets]
 
 
+def test_many_accounts_of_one_writer_do_not_hide_each_other_but_a_subjects_do():
+    puppets = {
+        f"puppet{n}": [text.replace(" the ", " teh ~ ") for text in account(7000, f"puppet{n}")]
+        for n in range(8)
+    }
+    random, subject = Random(0), [f"zeppelin{n}" for n in range(12)]
+    fans = {
+        f"fan{n}": [f"{text} {' '.join(random.sample(subject, 6))}" for text in account(n, n)]
+        for n in range(8000, 8008)
+    }
+    found = AUTO.link(forum(range(100), []) | puppets | fans)
+    sure = found.links.query("probability > 0.9")
+    assert found.groups[0] == [*puppets]
+    assert {*sure["a"], *sure["b"]} == {*puppets}
+
+
 def test_each_sides_best_pairs_are_those_of_a_plain_search(monkeypatch):
     sides = [*forum(range(60), range(5)).values()]
     pairs, scores = search.Search(AUTO.method, sides).best_pairs()
@@ -131,7 +147,8 @@ def test_a_habit_is_shared_rare_and_no_name():
     accounts = {f"n{n}": account(n, n) for n in range(30)}
     for name in ("fern", "moss"):
         accounts[name] = [f"{text} ~~ Thornbury fern" for text in account(name, name)]
-    habits = Habits([*accounts.values()]).shared(accounts["fern"], accounts["moss"], True)
+    usual = Habits([*accounts.values()])
+    habits = [*filter(usual.is_plain, usual.shared(accounts["fern"], accounts["moss"], True))]
     assert ("~" in habits[0].written, habits[0].others) == (True, 0)
     assert all(habit.others <= 0.1 and "fern" not in habit.written for habit in habits)
 

@@ -58,7 +58,9 @@ class Habits:
         self.writers, self.words = len(texts), [*map(count_words, texts)]
         using = Counter(word for text in texts for word in sorted({*WORD.findall(text.lower())}))
         often = Counter(word for text in texts for word in WORD.findall(text.lower()))
-        self.common = {*sorted(using, key=lambda word: (-using[word], -often[word]))[:COMMON]}
+        # In a small corpus, a name that two writers share could be among the commonest words.
+        spread = [word for word, count in using.items() if count >= min(3, len(texts))]
+        self.common = {*sorted(spread, key=lambda word: (-using[word], -often[word]))[:COMMON]}
         self.having, self.uses = Counter[str](), Counter[str]()
         for own in map(self._counted, texts):
             self.having.update(own.keys())

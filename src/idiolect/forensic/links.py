@@ -19,6 +19,7 @@ from idiolect.evaluation.sides import Side, words_in
 from idiolect.forensic.cautions import Caution, caution
 from idiolect.forensic.copies import Copies
 from idiolect.forensic.evidence import too_short
+from idiolect.forensic.many_accounts import many_accounts
 from idiolect.forensic.population import Document, Population
 from idiolect.forensic.scorers import AnyMethod
 from idiolect.forensic.search import FEW, Pairs, Search, SearchLine
@@ -140,8 +141,11 @@ def link(
             f"{FEWEST_ACCOUNTS}. For two, use `verify`."
         )
     names, sides = np.array([*kept], object), [[d.text for d in own] for own in kept.values()]
-    line = _line(method, reference or Population.of_authors(kept, most=MOST_WRITERS), sides)
     search, searched = Search(method, sides), len(names) * (len(names) - 1) // 2
+    search.set_apart(many_accounts(search, sides), sides)
+    # One account stands for each such group, or its pairs would pass for two writers'.
+    apart = {name: kept[name] for name in names[np.unique(search.writers)]}
+    line = _line(method, reference or Population.of_authors(apart, most=MOST_WRITERS), sides)
     pairs, scores = search.best_pairs()
     if unsigned := line is None and len(names) <= FEW:
         scores = (scores - scores.mean()) / (scores.std() + 1e-9)
@@ -156,7 +160,10 @@ def link(
         least = float(scipy.stats.norm.isf(passing))
     else:
         llr, cautions = line.llr(scores), []
-        share = share or estimated_share(llr, searched)
+        # A group's pairs follow from those with its first account, and say no more about others.
+        writers = search.writers[pairs]
+        implied = (writers[:, 0] == writers[:, 1]) & (writers != pairs).all(axis=1)
+        share = share or estimated_share(llr[~implied], searched - int(implied.sum()))
         table = table.assign(likelihood_ratio=np.exp(llr), probability=expit(llr + logit(share)))
         likely = scores[table["probability"] > 0.5]
         least = max(0, likely.min() - 1e-6) if len(likely) else np.inf

@@ -33,6 +33,7 @@ class Search:
 
     def __init__(self, method: AnyMethod, sides: Sequence[Side]) -> None:
         self.spaces, self.count = Spaces(method, sides, len(sides)), len(sides)
+        self.writers = np.arange(len(sides))  # sides of one number are not each other's rivals
         self.members = np.arange(0, len(sides), 1 + len(sides) // COHORT)
         self.cohort = self.spaces.vectors(cohort := [sides[row] for row in self.members.tolist()])
         self.whole: Vectors | None = None
@@ -43,13 +44,15 @@ class Search:
                 rows = np.arange(start, min(len(sides), start + SIDES_AT_ONCE))
                 self.vectors[rows] = self.placed(sides[start : rows[-1] + 1], rows)
                 counter.update(len(rows))
-        self.nearest, self.usual = self._nearest()
+        self.nearest, self.rivals = self._nearest()
+        self.usual = self._usual()
 
     def placed(self, sides: Sequence[Side], rows: NDArray[np.intp]) -> Vectors:
         """Vectors whose products are standardised. `rows` are the sides that they come from."""
 
         def scaled(vectors: Vectors, others: Vectors, weight: float) -> Vectors:
-            spreads = (vectors @ others.T).std(axis=1, where=rows[:, None] != self.members)
+            apart = self.writers[rows, None] != self.writers[self.members]
+            spreads = (vectors @ others.T).std(axis=1, where=apart)
             return np.asarray(vectors * np.sqrt(weight / (spreads + 1e-4))[:, None], np.float32)
 
         spaces = self.spaces
@@ -59,19 +62,33 @@ class Search:
         return np.asarray(scaled(joined, self.whole, 1))
 
     def _nearest(self) -> tuple[Pairs, Values]:
+        """Each side's best matches, the best first, and the mean score of the first few."""
         kept, step = min(KEPT, self.count - 1), max(1, CELLS_AT_ONCE // self.count)
-        nearest, usual = np.empty((self.count, kept), np.intp), np.empty(self.count)
+        nearest, rivals = np.empty((self.count, kept), np.intp), np.empty(self.count)
         with progress("Comparing", "accounts", self.count) as counter:
             for start in range(0, self.count, step):
                 products = self.vectors[start : start + step] @ self.vectors.T
                 np.fill_diagonal(products[:, start:], -np.inf)
-                nearest[start : start + step] = best = products.argpartition(-kept)[:, -kept:]
-                highest = np.sort(np.take_along_axis(products, best, axis=1))[:, -RIVALS:]
-                usual[start : start + step] = highest.mean(axis=1)
+                best = products.argpartition(-kept)[:, -kept:]
+                order = (negated := -np.take_along_axis(products, best, axis=1)).argsort()
+                nearest[start : start + step] = np.take_along_axis(best, order, axis=1)
+                rivals[start : start + step] = -np.sort(negated)[:, :RIVALS].mean(axis=1)
                 counter.update(len(best))
-        # Limited, or the many accounts of one writer would explain each other away.
-        usual = usual.clip(max=np.quantile(usual, MOST_USUAL))
-        return nearest, (usual - usual.mean()) / 2 * (self.count >= MANY)
+        return nearest, rivals
+
+    def _usual(self) -> Values:
+        # Limited, or a few accounts of one writer would explain each other away.
+        usual = self.rivals.clip(max=np.quantile(self.rivals, MOST_USUAL))
+        return np.asarray((usual - usual.mean()) / 2 * (self.count >= MANY))
+
+    def set_apart(self, groups: Sequence[NDArray[np.intp]], sides: Sequence[Side]) -> None:
+        """Measure the sides of each group against the sides outside it alone."""
+        for rows in groups:
+            self.writers[rows] = rows[0]
+            self.vectors[rows] = self.placed([sides[row] for row in rows.tolist()], rows)
+            outside = np.delete(self.vectors[rows] @ self.vectors.T, rows, axis=1)
+            self.rivals[rows] = np.sort(outside)[:, -RIVALS:].mean(axis=1)
+        self.usual = self._usual()
 
     def among(self, rows: NDArray[np.intp]) -> Values:
         """The scores of some sides, each with each."""
