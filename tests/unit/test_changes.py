@@ -94,8 +94,9 @@ def test_the_command_and_its_page(tmp_path, files, kind):
     first, second = result_of(*command, "--report", page := tmp_path / "page.html")
     assert (np.argmax(first["probabilities"]), second["changes"]) == (1, [])
     shown = html.fromstring(page.read_text())
-    assert [p.text_content().partition(", writer")[2][2:] for p in shown.find_class("stretch")][
-        :4
-    ] == paragraphs
+    assert [p.find("br").tail for p in shown.find_class("stretch")][:4] == paragraphs
+    claimed, unclaimed = (answer.text for answer in shown.find_class("answer"))
+    assert claimed.startswith("Changes of author: 1") == any(first["changes"])
+    assert "does not show that one person wrote it all" in unclaimed
     assert (len(shown.xpath("//img")), shown.xpath("//script")) == (1, [])
     assert "no change is claimed" in call("changes", "auto", given[0])

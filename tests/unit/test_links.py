@@ -81,6 +81,16 @@ def test_many_accounts_of_one_writer_do_not_hide_each_other_but_a_subjects_do():
     assert {*sure["a"], *sure["b"]} == {*puppets}
 
 
+def test_a_second_language_that_two_accounts_use_does_not_link_them():
+    accounts, words = forum(range(80), range(15)), GREEK.split()
+    for name in ("first70", "first71"):
+        accounts[name] += [" ".join(Random(f"{name}{n}").choices(words, k=80)) for n in range(2)]
+    found = AUTO.link(accounts)
+    assert found.links.query("a == 'first70' and b == 'first71'")["probability"].item() < 0.1
+    assert [(c.kind, c.figures) for c in found.cautions] == [("foreign_documents", {"count": 4})]
+    assert len(found.texts["first70"]) == 4
+
+
 def test_each_sides_best_pairs_are_those_of_a_plain_search(monkeypatch):
     sides = [*forum(range(60), range(5)).values()]
     pairs, scores = search.Search(AUTO.method, sides).best_pairs()
@@ -105,7 +115,7 @@ def test_copies_and_a_shared_thread_make_no_link():
     ]
     for n in (2, 3):
         words = np.random.default_rng(n).choice([f"zeppelin{k}" for k in range(40)], 400)
-        rows.append((f"first{n}", "debate", " ".join([*words, text_by(n, f"debate {n}", 3)])))
+        rows.append((f"first{n}", "debate", " ".join([*words, text_by(n, f"debate {n}", 4)])))
     table = pd.DataFrame([*rows, ("greek", None, GREEK)], columns=["author", "thread", "text"])
     found, unthreaded = AUTO.link(table), AUTO.link(table.drop(columns="thread"))
     assert unthreaded.links.loc[0, ["a", "b"]].tolist() == ["first2", "first3"]

@@ -21,7 +21,9 @@ OPENING = 50  # characters of the paragraph after a boundary
 def _lines(documents: Mapping[str, Changes]) -> Iterator[str]:
     for name, found in documents.items():
         weighed = found.probabilities is not None
-        claim = f"changes of author: {sum(found.changes)}" if weighed else "no change is claimed"
+        claim = "no change is claimed, which does not show that it has one writer"
+        if any(found.changes):
+            claim = f"changes of author: {sum(found.changes)}"
         yield f"{name}: {len(found.paragraphs)} paragraphs; {claim}"
         rows = [
             (

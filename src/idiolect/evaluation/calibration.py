@@ -96,9 +96,10 @@ class Familiarity:
     floors: list[float]  # for each amount, the share that nearly all of the corpus's sides reach
 
     @classmethod
-    def fit(cls, sides: Sequence[Side]) -> Familiarity:
+    def fit(cls, sides: Sequence[Side], spread: float = 0) -> Familiarity:
+        """A common word is in at least `spread` of the sides."""
         having = Counter(word for side in sides for word in dict.fromkeys(_words(side)))
-        common = [word for word, _ in having.most_common(COMMON_WORDS)]
+        common = [word for word, n in having.most_common(COMMON_WORDS) if n >= spread * len(sides)]
         unfitted, shares = cls(common, [], []), defaultdict(list)
         for side in sides:
             shares[words_in(side)].append(unfitted.share(side))
@@ -106,10 +107,10 @@ class Familiarity:
         return cls(common, sorted(shares), floors)
 
     @classmethod
-    def of_writers(cls, writers: Sequence[Side]) -> Familiarity:
+    def of_writers(cls, writers: Sequence[Side], spread: float = 0) -> Familiarity:
         """Its floor is a third of the usual share, which only another language falls below."""
         sides = [[first_words(text, 2000) for text in own[:8]] for own in writers]
-        fitted = cls.fit(sides)
+        fitted = cls.fit(sides, spread)
         return cls(fitted.common, [0], [float(np.median([*map(fitted.share, sides)])) / 3])
 
     def share(self, side: Side) -> float:

@@ -13,7 +13,8 @@ from idiolect.forensic.attribution import Candidates
 from idiolect.forensic.closed import Hidden
 
 SHORTEST, USUAL, LONGEST = 100, 500, 5000
-ABOUT_THE_CORPUS = ("known_copies", "no_accuracy", "few_documents")  # which the page says once
+# The page says these once.
+ABOUT_THE_CORPUS = ("known_copies", "lost_candidates", "no_accuracy", "few_documents")
 
 
 def window_words(words: int) -> int:

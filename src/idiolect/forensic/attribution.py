@@ -220,7 +220,9 @@ class Candidates:
         if len(order) > 1 and scores[order[0]] - scores[order[1]] < 1e-9:
             cautions.append(caution("tie"))
         if self.repeated > 0:
-            cautions.append(caution("known_copies", words=self.repeated, lost=len(self.lost)))
+            cautions.append(caution("known_copies", words=self.repeated))
+        if self.lost:
+            cautions.append(caution("lost_candidates", lost=len(self.lost)))
         if not (found := self.closed.validation):
             cautions += [caution("no_accuracy")] * closed
         elif found.total < FEWEST_TESTED:

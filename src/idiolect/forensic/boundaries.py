@@ -74,6 +74,9 @@ class BoundaryModel:
             Spaces(method, [[p] for p in sample]),
             sample[:: 1 + len(sample) // 5000],
         )
+        # Outlines' cosines spread far more widely than words', and would drown them in a mean.
+        some = likenesses(self.spaces, sample[:: 1 + len(sample) // 300])
+        self.spreads = some[:, *np.triu_indices(some.shape[1], 1)].std(axis=1) + 1e-9
         self.rates = ngrams.commonest(counted(SINGLE_CHARACTERS, sample).sign(), RATES)
         common = [ngrams.commonest(counted(k, sample).sign(), COMMONEST) for k in KINDS.values()]
         self.selections = [*map(ngrams.selecting, [self.rates, *common])]
@@ -105,7 +108,8 @@ class BoundaryModel:
             held_out[folds == fold] = trees.decision_function(features[folds == fold])
         self.calibration = LogisticRegression().fit(held_out[:, None], changed)
         subjects = [new for d in solved for new in d.new_subjects or [False] * len(d.changes)]
-        self.new_subjects = np.sort(self._probabilities(held_out)[subjects & ~changed])
+        by_one = np.array([not any(d.changes) for d in solved for _ in d.changes])
+        self.new_subjects = np.sort(self._probabilities(held_out)[subjects & by_one])
         adjacent = np.concatenate([own.alike.diagonal(1) for own in measured])
         self.standard = adjacent.mean(), adjacent.std() + 1e-9
         # Stretches that lie apart share no subject, and so are like the boundaries between texts.
@@ -131,7 +135,7 @@ class BoundaryModel:
             [[len(p), *(min(255, ord(c)) for c in f"{p} "[0] + f" {p}"[-1])] for p in paragraphs]
         )
         features = [padded[:, at + a, at + b].T for a, b in COMPARED]
-        mean = alike.mean(axis=0)
+        mean = np.average(alike, axis=0, weights=self.spaces.weights / self.spreads)
         features += [
             np.array([_across_stretches(mean, n, reach) for n in at.tolist()]) for reach in REACHES
         ]

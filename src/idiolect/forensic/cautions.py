@@ -56,10 +56,9 @@ WARNINGS = {
     "copies": (
         "{words:,} words that repeat a passage of {source} were left out. A copy is not a style."
     ),
-    "known_copies": (
-        "{words:,} words of the known texts repeat others and were left out, as were {lost} "
-        "candidates who have nothing else."
-    ),
+    "known_copies": "{words:,} words of the known texts repeat others, and were left out.",
+    "foreign_documents": "Left out, as they seem to be in another language: {count:,} documents.",
+    "lost_candidates": "Left out, as all their texts repeat others: {lost} of the candidates.",
     "filed": (
         "The text is itself among the known texts, under {authors}. That document was left out."
     ),

@@ -27,6 +27,8 @@ from idiolect.forensic.trials import Shape
 
 FEWEST_ACCOUNTS, FEWEST_WRITERS, MOST_WRITERS = 4, 20, 1500  # the last two to calibrate on
 SHARED_NEIGHBOURS = 0.5
+SPREAD = 0.05  # of the accounts use a word that marks the corpus's language
+TELLING = 30  # words; a shorter document may lack its language's common words by chance
 CHANCE_NEIGHBOURS, SMALL_SET = 7.5, 20
 
 
@@ -93,10 +95,10 @@ def _outside_shared_threads(
     return found
 
 
-def _usable(
+def _without_copies(
     accounts: Mapping[str, Sequence[Document]],
-) -> tuple[dict[str, list[Document]], dict[str, list[str]], pd.DataFrame]:
-    """The accounts without what they copy; those that cannot be compared; and who shares text."""
+) -> tuple[dict[str, list[Document]], pd.DataFrame]:
+    """The accounts without what they copy, and the table of those who share text."""
     names, owners = [*accounts], [n for n, own in enumerate(accounts.values()) for _ in own]
     copies = Copies([document.text for own in accounts.values() for document in own])
     shared = copies.shared_words(owners)
@@ -108,16 +110,36 @@ def _usable(
         name: [d._replace(text=text) for d, text in zip(own, texts, strict=False) if text]
         for name, own in accounts.items()
     }
-    sides = {name: [document.text for document in own] for name, own in cleaned.items()}
-    short = {name for name in names if any(c.withholds for c in too_short(sides[name], name))}
-    sample = [sides[name] for name in names if name not in short][:MOST_WRITERS]
-    usual = Familiarity.of_writers(sample) if sample else None
-    foreign = {
-        name for name in names if usual and name not in short and not usual.knows(sides[name])
-    }
+    return cleaned, table
+
+
+def _is_foreign(text: str, usual: Familiarity) -> bool:
+    return words_in([text]) >= TELLING and not usual.knows([text])
+
+
+def _usable(
+    accounts: Mapping[str, Sequence[Document]],
+) -> tuple[dict[str, list[Document]], dict[str, list[str]], list[Caution]]:
+    """What can be compared, and the other accounts by the reason.
+
+    Two accounts that each have a few documents in a rare language would pass for one writer's.
+    """
+    sides = {name: [document.text for document in own] for name, own in accounts.items()}
+    short = {name for name in sides if any(c.withholds for c in too_short(sides[name], name))}
+    sample = [side for name, side in sides.items() if name not in short][:MOST_WRITERS]
+    kept, foreign, documents = {}, set[str](), 0
+    if sample:
+        usual, widespread = (Familiarity.of_writers(sample, spread) for spread in (0, SPREAD))
+        for name in (name for name in sides if name not in short):
+            own = [d for d in accounts[name] if not _is_foreign(d.text, widespread)]
+            side = [document.text for document in own]
+            if usual.knows(side) and not any(c.withholds for c in too_short(side, name)):
+                kept[name], documents = own, documents + len(accounts[name]) - len(own)
+            else:
+                foreign.add(name)
     reasons = {"with too few words of their own": short, "in another language": foreign}
-    kept = {name: own for name, own in cleaned.items() if name not in short and name not in foreign}
-    return kept, {why: sorted(some) for why, some in reasons.items() if some}, table
+    cautions = [caution("foreign_documents", count=documents)] * bool(documents)
+    return kept, {why: sorted(some) for why, some in reasons.items() if some}, cautions
 
 
 def _line(method: AnyMethod, population: Population, sides: Sequence[Side]) -> SearchLine | None:
@@ -134,7 +156,8 @@ def link(
     share: float | None = None,
 ) -> Links:
     """Without a `reference` the accounts calibrate themselves, if enough have two documents."""
-    kept, left_out, copies = _usable(accounts)
+    cleaned, copies = _without_copies(accounts)
+    kept, left_out, cautions = _usable(cleaned)
     if len(kept) < FEWEST_ACCOUNTS:
         raise IdiolectError(
             f"{len(kept)} of the {len(accounts)} accounts can be compared, and a search needs "
@@ -154,12 +177,12 @@ def link(
     table = pd.DataFrame({"a": names[pairs[:, 0]], "b": names[pairs[:, 1]], "score": ranking})
     if line is None or line.slope < 1e-3:
         table = table.assign(likelihood_ratio=np.nan, probability=np.nan)
-        share, cautions = None, [caution("links_uncalibrated", fewest=FEWEST_WRITERS)]
+        share, cautions = None, [caution("links_uncalibrated", fewest=FEWEST_WRITERS), *cautions]
         # Chance gives more high scores among more accounts.
         passing = CHANCE_NEIGHBOURS / SMALL_SET * min(1, SMALL_SET / len(names)) ** 2
         least = float(scipy.stats.norm.isf(passing))
     else:
-        llr, cautions = line.llr(scores), []
+        llr = line.llr(scores)
         # A group's pairs follow from those with its first account, and say no more about others.
         writers = search.writers[pairs]
         implied = (writers[:, 0] == writers[:, 1]) & (writers != pairs).all(axis=1)

@@ -42,7 +42,7 @@ def _picture(figure: NotebookFigure) -> str:
 
 
 def _per_thousand(rate: float) -> str:
-    return f"{rate:.1f}" if rate >= 0.1 else "under 0.1" if rate else "0"
+    return f"{rate:.1f}" if rate >= 0.1 else "<0.1" if rate else "0"
 
 
 def rendered(template: str, **values: Any) -> str:
