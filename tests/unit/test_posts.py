@@ -171,6 +171,17 @@ def test_a_weekday_can_show_the_order_and_nothing_else_is_guessed(tmp_path):
         times_in(tmp_path, ["05 06 2021"])
 
 
+@pytest.mark.parametrize(("first", "dated"), [(1001, False), (40000, False), (2001, True)])
+def test_an_index_may_start_at_a_round_number(tmp_path, first, dated):
+    found = times_in(tmp_path, [first, first + 1, first + 2])
+    assert {time is not None for (time,) in found.rows("time")} == {dated}
+
+
+def test_a_posts_name_is_not_its_creator(tmp_path):
+    posts = [{"post": {"name": f"title {n}", "body": f"a{n}", "creator_id": 5}} for n in range(2)]
+    assert read(tmp_path, {"a.json": {"posts": posts}}).texts == [("5", "a0"), ("5", "a1")]
+
+
 def test_an_index_is_no_time(tmp_path):
     lines = json_lines(*({"speaker": "fern", "text": f"a{n}", "timestamp": n} for n in (0, 2000)))
     for found in (times_in(tmp_path, [0, 2000]), read(tmp_path, {"utterances.jsonl": lines})):

@@ -14,9 +14,9 @@ Columns = Mapping[str, str | None]  # for each field a name, AUTO, or None
 USUAL_NAMES = {
     "author": "author author_name screen_name user_screen_name username user_name user_username "
     "author_username user handle member_name speaker speaker_name writer sender from author_id "
-    "user_id speaker_id reviewerid reviewer poster account name from_name sender_name from_id "
-    "sender_id user_login author_login author_handle account_acct owner_display_name owner_user_id "
-    "author_display_name owner_username by",
+    "user_id speaker_id reviewerid reviewer poster account creator creator_name creator_id "
+    "name from_name sender_name from_id sender_id user_login author_login author_handle "
+    "account_acct owner_display_name owner_user_id author_display_name owner_username by",
     "text": "text body content full_text tweet tweet_text message comment post speech reviewtext "
     "review_text review utterance essay selftext text_original text_display",
     "domain": "domain subreddit forum category genre topic channel",
@@ -31,7 +31,7 @@ SECOND_TEXTS = ("selftext", "textdisplay")
 NEEDED = ("author", "text", "item", "price")  # unless a study sets them to None
 # A column such as `speaker_id` identifies the people of `speaker` and of `speaker_name`.
 PERSON = re.compile(
-    "(author|user|speaker|sender|from|member|reviewer|account|poster|writer|owner)?"
+    "(author|user|speaker|sender|from|member|reviewer|account|poster|writer|owner|creator)?"
     "(|name|username|screenname|handle|login|acct|displayname|fullname|realname|nickname)"
 )
 ID_ENDINGS = ("idstr", "id", "userid", "channelidvalue", "channelid")
@@ -132,6 +132,7 @@ def _name_and_id(keys: Cells, chosen: dict[str, int], auto: bool) -> dict[str, i
     elif auto and author.endswith("id"):
         for name, place in free.items():
             person = PERSON.fullmatch(name)
-            if person and person[2] and author.startswith(person[1] or ""):
+            is_title = (author, name) == ("creatorid", "name")  # what was created has the name
+            if person and person[2] and author.startswith(person[1] or "") and not is_title:
                 return {"author": place, "author_id": chosen["author"]}
     return {}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import Literal, cast
 
 from babel.dates import get_day_names, get_month_names
@@ -107,13 +107,16 @@ def _fits_its_weekday(match: re.Match[str], order: str) -> bool:
 
 
 def is_index(values: Iterable[str]) -> bool:
-    """Whether a column holds only clock readings, or only numbers of which some can be no year."""
+    """Whether a column holds only clock readings, or only numbers that cannot all be years or that
+    count up from a round one, such as 1001."""
     given = [value for value in values if value.lower() not in MISSING]
     if given and all(re.fullmatch(r"\d+(:\d\d){1,2}([.,]\d+)?", value) for value in given):
         return True
     numbers = [float(value) for value in given if re.fullmatch(r"-?\d+(\.\d+)?", value)]
     is_no_year = any(number < 1000 or 2100 < number < 10_000 for number in numbers)
-    return len(numbers) == len(given) and is_no_year and max(numbers) < 1e7
+    steps = {after - before for before, after in pairwise(numbers)}
+    counts_up = steps == {1} and numbers[0] % 1000 < 2 and not 2000 <= numbers[0] <= 2001
+    return len(numbers) == len(given) and (is_no_year or counts_up) and max(numbers) < 1e7
 
 
 def infer_order(values: Iterable[str], advice: str = "") -> str:
