@@ -45,7 +45,7 @@ def test_every_question_takes_every_form(forms):
 
     def answers(corpus):
         named = delta.attribute(corpus, ASKED, closed=True)
-        verdict = delta.verify(text_by(900, 1, 2), text_by(900, 2, 2), reference=corpus)
+        verdict = delta.verify(text_by(900, 1, 3), text_by(900, 2, 3), reference=corpus)
         return named.author, verdict.likelihood_ratio, AUTO.link(corpus).links["score"].tolist()
 
     first, *others = map(answers, forms)
@@ -127,7 +127,8 @@ def test_errors_name_no_flag_of_the_command_line(mistake):
     assert "CORPUS" not in str(raised.value)
 
 
-def test_the_shipped_notebook_reaches_its_answer(tmp_path):
+def test_the_shipped_notebook_reaches_its_answer(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(idiolect.__file__).parents[1]))  # for the kernel
     notebook = nbformat.read(NOTEBOOK, 4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

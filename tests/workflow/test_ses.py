@@ -42,7 +42,7 @@ def test_a_table_with_prices_gives_the_ses_tables(tmp_path, encoder_folder):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert "is topic: it goes when the content words are masked" in done.stdout
+    assert "is due to the topic: it is lost when the content words are masked" in done.stdout
 
     results = tmp_path / "results/reviews"
     readability = pd.read_csv(results / "tables/readability.csv").set_index("measure")
