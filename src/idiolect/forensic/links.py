@@ -71,9 +71,8 @@ def _groups(count: int, pairs: Pairs, scores: Values, least: float) -> list[NDAr
     return sorted(groups, key=lambda rows: (-len(rows), rows[0]))
 
 
-def _with_shared_neighbours(search: Search, pairs: Pairs, scores: Values) -> Values:
+def _with_shared_neighbours(among: Values, pairs: Pairs, scores: Values) -> Values:
     """Unsigned texts are many to a writer, so two of hers resemble the same others."""
-    among = search.among(np.arange(search.count))
     np.fill_diagonal(among, -np.inf)
     np.fill_diagonal(among, among.max(axis=1))
     alike = np.corrcoef(among)[*pairs.T]
@@ -166,14 +165,18 @@ def link(
     names, sides = np.array([*kept], object), [[d.text for d in own] for own in kept.values()]
     search, searched = Search(method, sides), len(names) * (len(names) - 1) // 2
     search.set_apart(many_accounts(search, sides), sides)
-    # One account stands for each such group, or its pairs would pass for two writers'.
-    apart = {name: kept[name] for name in names[np.unique(search.writers)]}
-    line = _line(method, reference or Population.of_authors(apart, most=MOST_WRITERS), sides)
     pairs, scores = search.best_pairs()
-    if unsigned := line is None and len(names) <= FEW:
-        scores = (scores - scores.mean()) / (scores.std() + 1e-9)
     scores = _outside_shared_threads(search, [*kept.values()], pairs, scores)
-    ranking = _with_shared_neighbours(search, pairs, scores) if unsigned else scores
+    writers = search.writers
+    among = search.among(np.arange(len(names))) if len(names) <= FEW else None
+    del search  # its vectors are most of the memory, and the calibration makes another search
+    # One account stands for each group of many, or its pairs would pass for two writers'.
+    apart = {name: kept[name] for name in names[np.unique(writers)]}
+    line = _line(method, reference or Population.of_authors(apart, most=MOST_WRITERS), sides)
+    ranking = scores
+    if line is None and among is not None:
+        scores = (scores - scores.mean()) / (scores.std() + 1e-9)
+        ranking = _with_shared_neighbours(among, pairs, scores)
     table = pd.DataFrame({"a": names[pairs[:, 0]], "b": names[pairs[:, 1]], "score": ranking})
     if line is None or line.slope < 1e-3:
         table = table.assign(likelihood_ratio=np.nan, probability=np.nan)
@@ -184,8 +187,8 @@ def link(
     else:
         llr = line.llr(scores)
         # A group's pairs follow from those with its first account, and say no more about others.
-        writers = search.writers[pairs]
-        implied = (writers[:, 0] == writers[:, 1]) & (writers != pairs).all(axis=1)
+        firsts = writers[pairs]
+        implied = (firsts[:, 0] == firsts[:, 1]) & (firsts != pairs).all(axis=1)
         share = share or estimated_share(llr[~implied], searched - int(implied.sum()))
         table = table.assign(likelihood_ratio=np.exp(llr), probability=expit(llr + logit(share)))
         likely = scores[table["probability"] > 0.5]
