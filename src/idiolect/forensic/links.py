@@ -14,11 +14,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
 
 from idiolect.errors import IdiolectError
-from idiolect.evaluation.calibration import Familiarity, Values
+from idiolect.evaluation.calibration import Values
 from idiolect.evaluation.sides import Side, words_in
+from idiolect.forensic.accounts import usable, without_copies
 from idiolect.forensic.cautions import Caution, caution
-from idiolect.forensic.copies import Copies
-from idiolect.forensic.evidence import too_short
 from idiolect.forensic.many_accounts import many_accounts
 from idiolect.forensic.population import Document, Population
 from idiolect.forensic.scorers import AnyMethod
@@ -27,8 +26,6 @@ from idiolect.forensic.trials import Shape
 
 FEWEST_ACCOUNTS, FEWEST_WRITERS, MOST_WRITERS = 4, 20, 1500  # the last two to calibrate on
 SHARED_NEIGHBOURS = 0.5
-SPREAD = 0.05  # of the accounts use a word that marks the corpus's language
-TELLING = 30  # words; a shorter document may lack its language's common words by chance
 CHANCE_NEIGHBOURS, SMALL_SET = 7.5, 20
 
 
@@ -94,51 +91,16 @@ def _outside_shared_threads(
     return found
 
 
-def _without_copies(
-    accounts: Mapping[str, Sequence[Document]],
-) -> tuple[dict[str, list[Document]], pd.DataFrame]:
-    """The accounts without what they copy, and the table of those who share text."""
-    names, owners = [*accounts], [n for n, own in enumerate(accounts.values()) for _ in own]
-    copies = Copies([document.text for own in accounts.values() for document in own])
-    shared = copies.shared_words(owners)
-    table = pd.DataFrame(
-        [(names[a], names[b], n) for a, b, n in shared], columns=["a", "b", "words"]
-    )
-    texts = iter(copies.without_repeats(owners))
-    cleaned = {
-        name: [d._replace(text=text) for d, text in zip(own, texts, strict=False) if text]
-        for name, own in accounts.items()
-    }
-    return cleaned, table
-
-
-def _is_foreign(text: str, usual: Familiarity) -> bool:
-    return words_in([text]) >= TELLING and not usual.knows([text])
-
-
-def _usable(
-    accounts: Mapping[str, Sequence[Document]],
-) -> tuple[dict[str, list[Document]], dict[str, list[str]], list[Caution]]:
-    """What can be compared, and the other accounts by the reason.
-
-    Two accounts that each have a few documents in a rare language would pass for one writer's.
-    """
-    sides = {name: [document.text for document in own] for name, own in accounts.items()}
-    short = {name for name in sides if any(c.withholds for c in too_short(sides[name], name))}
-    sample = [side for name, side in sides.items() if name not in short][:MOST_WRITERS]
-    kept, foreign, documents = {}, set[str](), 0
-    if sample:
-        usual, widespread = (Familiarity.of_writers(sample, spread) for spread in (0, SPREAD))
-        for name in (name for name in sides if name not in short):
-            own = [d for d in accounts[name] if not _is_foreign(d.text, widespread)]
-            side = [document.text for document in own]
-            if usual.knows(side) and not any(c.withholds for c in too_short(side, name)):
-                kept[name], documents = own, documents + len(accounts[name]) - len(own)
-            else:
-                foreign.add(name)
-    reasons = {"with too few words of their own": short, "in another language": foreign}
-    cautions = [caution("foreign_documents", count=documents)] * bool(documents)
-    return kept, {why: sorted(some) for why, some in reasons.items() if some}, cautions
+def _searched(
+    method: AnyMethod, accounts: Sequence[Sequence[Document]], sides: Sequence[Side]
+) -> tuple[Pairs, Values, NDArray[np.intp], Values | None]:
+    """The best pairs, their scores, the first account of each one's group of many, and among a few
+    accounts every score. The search is not kept, as its vectors are most of the memory."""
+    search = Search(method, sides)
+    search.set_apart(many_accounts(search, sides), sides)
+    pairs, scores = search.best_pairs()
+    among = search.among(np.arange(search.count)) if search.count <= FEW else None
+    return pairs, _outside_shared_threads(search, accounts, pairs, scores), search.writers, among
 
 
 def _line(method: AnyMethod, population: Population, sides: Sequence[Side]) -> SearchLine | None:
@@ -155,21 +117,16 @@ def link(
     share: float | None = None,
 ) -> Links:
     """Without a `reference` the accounts calibrate themselves, if enough have two documents."""
-    cleaned, copies = _without_copies(accounts)
-    kept, left_out, cautions = _usable(cleaned)
+    cleaned, copies = without_copies(accounts)
+    kept, left_out, cautions = usable(cleaned)
     if len(kept) < FEWEST_ACCOUNTS:
         raise IdiolectError(
             f"{len(kept)} of the {len(accounts)} accounts can be compared, and a search needs "
             f"{FEWEST_ACCOUNTS}. For two, use `verify`."
         )
     names, sides = np.array([*kept], object), [[d.text for d in own] for own in kept.values()]
-    search, searched = Search(method, sides), len(names) * (len(names) - 1) // 2
-    search.set_apart(many_accounts(search, sides), sides)
-    pairs, scores = search.best_pairs()
-    scores = _outside_shared_threads(search, [*kept.values()], pairs, scores)
-    writers = search.writers
-    among = search.among(np.arange(len(names))) if len(names) <= FEW else None
-    del search  # its vectors are most of the memory, and the calibration makes another search
+    searched = len(names) * (len(names) - 1) // 2
+    pairs, scores, writers, among = _searched(method, [*kept.values()], sides)
     # One account stands for each group of many, or its pairs would pass for two writers'.
     apart = {name: kept[name] for name in names[np.unique(writers)]}
     line = _line(method, reference or Population.of_authors(apart, most=MOST_WRITERS), sides)

@@ -70,9 +70,11 @@ class Search:
                 products = self.vectors[start : start + step] @ self.vectors.T
                 np.fill_diagonal(products[:, start:], -np.inf)
                 best = products.argpartition(-kept)[:, -kept:]
-                order = (negated := -np.take_along_axis(products, best, axis=1)).argsort()
+                scores = np.take_along_axis(products, best, axis=1)
+                order = (-scores).argsort()
                 nearest[start : start + step] = np.take_along_axis(best, order, axis=1)
-                rivals[start : start + step] = -np.sort(negated)[:, :RIVALS].mean(axis=1)
+                highest = np.take_along_axis(scores, order[:, :RIVALS], axis=1)
+                rivals[start : start + step] = highest.mean(axis=1)
                 counter.update(len(best))
         return nearest, rivals
 
